@@ -1,0 +1,40 @@
+# make                     build the environment if needed, and run the demo
+# make STUDY=open-small    run a study from workflow/studies/
+# make test | lint | env
+
+CORES ?= all
+DEVICE ?= $(if $(shell nvidia-smi --list-gpus 2>/dev/null | grep ^GPU),cuda,cpu)
+ENV := $(CURDIR)/.conda
+IN_ENV := PATH="$(ENV)/bin:$$PATH"
+BOOTSTRAP := .bootstrap/bin/micromamba
+CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))) $(BOOTSTRAP))
+
+.PHONY: run env test lint
+run: env
+	$(IN_ENV) snakemake --cores $(CORES) $(ARGS) \
+		$(if $(filter-out demo,$(STUDY)),--configfile workflow/studies/$(STUDY).yaml)
+
+test: env
+	$(IN_ENV) pytest $(ARGS)
+
+lint: env
+	$(IN_ENV) ruff check .
+	$(IN_ENV) ruff format --check .
+	$(IN_ENV) mypy
+	$(IN_ENV) snakefmt --check Snakefile workflow
+
+env: .conda/.installed
+
+.conda/.created: envs/$(DEVICE).yaml | $(filter $(BOOTSTRAP),$(CONDA))
+	rm -rf "$(ENV)"
+	$(CONDA) env create --yes --quiet --prefix "$(ENV)" --file $<
+	touch $@
+
+.conda/.installed: .conda/.created pyproject.toml
+	"$(ENV)/bin/python" -m pip install --quiet --no-deps --no-build-isolation --editable .
+	touch $@
+
+$(BOOTSTRAP):
+	python3 -m venv .bootstrap/venv
+	.bootstrap/venv/bin/pip install --quiet py-rattler
+	.bootstrap/venv/bin/python envs/get_micromamba.py .bootstrap

@@ -1,0 +1,34 @@
+channels: [conda-forge, nodefaults]
+dependencies:
+  - python=3.12
+  - pytorch-gpu=2.13
+  - numba=0.68
+  - transformers=5.17
+  - tokenizers=0.23
+  - safetensors=0.8
+  - r-base=4.5
+  - r-lme4=2.0
+  - rpy2=3.6
+  - libopenblas # rpy2 is linked against it, even where MKL does the arithmetic
+  - pandas=3.0
+  - pyarrow=25
+  - scipy=1.18
+  - matplotlib-base=3.11
+  - openpyxl=3.1
+  - sacremoses=0.0.53
+  - pooch=1.9
+  - pydantic=2.14
+  - typer=0.27
+  - rich=15
+  - filelock
+  - hatchling
+  - editables
+  - pytest=9.1
+  - hypothesis=6.170
+  - ruff=0.16
+  - mypy=1.20
+  - pip
+  - pip:
+      - snakemake==9.27.2
+      - snakemake-executor-plugin-slurm==2.8.0
+      - snakefmt==2.1.0

@@ -1,0 +1,3 @@
+from synsurp.cli import main
+
+main()

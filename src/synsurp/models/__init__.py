@@ -1,0 +1,1 @@
+"""One language model, of which every architecture is a setting."""

@@ -1,0 +1,39 @@
+"""A layout as tensors on a device, padded to shapes that recur."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from synsurp.models.kernels import rounded
+from synsurp.models.layout import Layout
+
+
+def on_device(array: np.ndarray, like: Tensor) -> Tensor:
+    return torch.from_numpy(array).to(like.device, non_blocking=True)
+
+
+def padded(array: np.ndarray) -> np.ndarray:
+    """Add zeros up to a rounded length. What is computed from them is never read."""
+    return np.pad(array, (0, rounded(len(array)) - len(array)))
+
+
+class Grid(NamedTuple):
+    """The way between a flat list of nodes and a [sentences, time] rectangle."""
+
+    node: Tensor  # [sentences, time] a sentence's last node fills the rest of its row
+    cell: Tensor  # [padded nodes] index into the flattened rectangle
+
+    @classmethod
+    def of(cls, layout: Layout, like: Tensor) -> "Grid":
+        starts, ends = layout.offsets[:-1, None], layout.offsets[1:, None]
+        node = starts + np.arange(-(-(ends - starts).max() // 4) * 4)
+        cell = padded(np.flatnonzero(node < ends))
+        return cls(on_device(np.minimum(node, ends - 1), like), on_device(cell, like))
+
+    def spread(self, flat: Tensor) -> Tensor:
+        return flat.index_select(0, self.node.flatten()).unflatten(0, self.node.shape)
+
+    def gather(self, rectangle: Tensor) -> Tensor:
+        return rectangle.flatten(0, 1).index_select(0, self.cell)

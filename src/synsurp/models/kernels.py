@@ -1,0 +1,70 @@
+"""Tensor operations that the models share, each in its fastest form on a CPU."""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+
+def rounded(rows: int) -> int:
+    """Round up to one of few sizes: oneDNN compiles, and keeps, a kernel for every shape."""
+    step = max(16, 1 << max(0, rows.bit_length() - 4))
+    return -(-rows // step) * step
+
+
+def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    """`F.linear` on [rows, in], through oneDNN on a CPU."""
+    if inputs.is_cuda:
+        return F.linear(inputs, weight, bias)
+    rows = len(inputs)
+    if padding := rounded(rows) - rows:
+        inputs = F.pad(inputs, (0, 0, 0, padding))
+    if torch.is_inference_mode_enabled() and torch.backends.mkldnn.is_available():
+        # torch sends float32 to MKL, which reaches half of oneDNN's rate on AMD processors.
+        outputs = torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, "none", [], "")
+    else:
+        outputs = F.linear(inputs, weight, bias)
+    return outputs[:rows] if padding else outputs
+
+
+class Linear(nn.Linear):
+    def forward(self, input: Tensor) -> Tensor:
+        return linear(input, self.weight, self.bias)
+
+
+def dropout_mask(like: Tensor, rate: float) -> Tensor:
+    """0 or 1 / (1 - rate), from 16 random bits an element; torch's own draw is 7 times slower."""
+    bits = like.new_empty(-(-like.numel() // 4), dtype=torch.int64).random_(-(2**63), None)
+    draws = bits.view(torch.int16)[: like.numel()].view(like.shape)
+    return draws.ge_(round(rate * 2**16) - 2**15).to(like.dtype).mul_(1 / (1 - rate))
+
+
+class Dropout(nn.Dropout):
+    @property
+    def rate(self) -> float:
+        return self.p if self.training else 0.0
+
+    def forward(self, input: Tensor) -> Tensor:
+        if input.is_cuda or not self.rate:
+            return super().forward(input)
+        return input * dropout_mask(input, self.rate)
+
+
+def tanh(inputs: Tensor) -> Tensor:
+    """Through the sigmoid, which is several times faster on a CPU."""
+    return inputs.tanh() if inputs.is_cuda else (inputs + inputs).sigmoid_().mul_(2).sub_(1)
+
+
+def lstm_cell(gates: Tensor, previous_cell: Tensor) -> tuple[Tensor, Tensor]:
+    """Hidden state and cell from [rows, 4 * width] sums, which become the gates' activations."""
+    write, forget, content, read = gates.chunk(4, dim=1)
+    content.mul_(2)
+    gates.sigmoid_()
+    content.mul_(2).sub_(1)
+    cell = (forget * previous_cell).addcmul_(write, content)
+    return tanh(cell).mul_(read), cell
+
+
+def compute_type(device: torch.device) -> torch.dtype:
+    """bfloat16 under autocast, otherwise float32."""
+    enabled = torch.is_autocast_enabled(device.type)
+    return torch.get_autocast_dtype(device.type) if enabled else torch.float32

@@ -1,0 +1,61 @@
+"""A memory in which each node's state follows from the state of the node beneath it."""
+
+import numpy as np
+from torch import Tensor, nn
+
+from synsurp.models.architectures import Architecture
+from synsurp.models.batch import Grid, padded
+from synsurp.models.circuit import Circuit, lstm_unit
+from synsurp.models.kernels import Dropout, linear, lstm_cell
+from synsurp.models.layout import Layout
+
+
+class LstmMemory(nn.Module):
+    def __init__(self, architecture: Architecture, dropout: float) -> None:
+        super().__init__()
+        width = architecture.width
+        self.layers = nn.ModuleList(
+            nn.LSTM(width, width, batch_first=True) for _ in range(architecture.layers)
+        )
+        self.dropout = Dropout(dropout)
+        self.branches = architecture.composition  # otherwise a stack only ever grows
+
+    def forward(self, vectors: Tensor, layout: Layout) -> Tensor:
+        """[nodes, width] -> [nodes, width], for a batch of gold trees."""
+        if not self.branches:
+            grid = Grid.of(layout, vectors)
+            states = grid.spread(vectors)
+            for number, layer in enumerate(self.layers):
+                states = layer(self.dropout(states) if number else states)[0]
+            return grid.gather(states)
+        node, first_state = np.arange(len(layout.parent)), 1 + len(vectors)
+        parent_state = np.where(layout.parent < 0, 0, first_state + layout.parent)
+        operations = np.stack([np.zeros_like(node), layout.depth, 1 + node, parent_state], axis=1)
+        results = padded(first_state + node)
+        circuit = Circuit.schedule(len(vectors), operations, results, vectors.device)
+        for number, layer in enumerate(self.layers):
+            inputs = self.dropout(vectors) if number else vectors
+            vectors = circuit.run(inputs, [lstm_unit(layer, "l0")])
+        return vectors
+
+    def push(
+        self, vectors: Tensor, which: Tensor, stacks: Tensor, depth: Tensor, states: Tensor
+    ) -> Tensor:
+        """Compute the top node of each stack during search, and return its [rows, width] output.
+
+        Row i holds `vectors[which[i]]`, and is node `stacks[i, depth[i]]`. `states` is
+        [layers, 2, nodes, width], here hidden states and cells; node 0's are zeros.
+        """
+        node = stacks.gather(1, depth[:, None])[:, 0]
+        parent = stacks.gather(1, (depth[:, None] - 1).clamp_(min=0))[:, 0] * (depth > 0)
+        parents, sibling_of = parent.unique(return_inverse=True)
+        for number, (layer, (hidden, cell)) in enumerate(zip(self.layers, states, strict=True)):
+            gates = linear(vectors, layer.weight_ih_l0, layer.bias_ih_l0)
+            if number == 0:
+                gates = gates.index_select(0, which)
+            below = linear(hidden.index_select(0, parents), layer.weight_hh_l0, layer.bias_hh_l0)
+            gates += below.index_select(0, sibling_of)
+            vectors, new_cell = lstm_cell(gates, cell.index_select(0, parent))
+            hidden.index_copy_(0, node, vectors)
+            cell.index_copy_(0, node, new_cell)
+        return vectors

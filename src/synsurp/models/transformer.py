@@ -1,0 +1,116 @@
+"""A memory of GPT-2 blocks, in which each node attends to the nodes on its stack."""
+
+import warnings
+from collections.abc import Callable
+from functools import partial
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from synsurp.models.architectures import Architecture
+from synsurp.models.batch import Grid, on_device, padded
+from synsurp.models.kernels import Dropout, Linear
+from synsurp.models.layout import Layout
+
+
+class Block(nn.Module):
+    def __init__(self, width: int, dropout: float) -> None:
+        super().__init__()
+        self.attention_norm = nn.LayerNorm(width)
+        self.query_key_value = Linear(width, 3 * width)
+        self.attention_out = Linear(width, width)
+        self.mlp_norm = nn.LayerNorm(width)
+        self.mlp_in = Linear(width, 4 * width)
+        self.mlp_out = Linear(4 * width, width)
+        self.dropout = Dropout(dropout)
+
+    def forward(self, stream: Tensor, attend: Callable[[Tensor], Tensor]) -> Tensor:
+        """`attend` maps [rows, 3 * width] queries, keys and values to [rows, width]."""
+        attended = attend(self.query_key_value(self.attention_norm(stream)))
+        stream = stream + self.dropout(self.attention_out(attended))
+        expanded = F.gelu(self.mlp_in(self.mlp_norm(stream)), approximate="tanh")
+        return stream + self.dropout(self.mlp_out(expanded))
+
+
+class TransformerMemory(nn.Module):
+    def __init__(self, architecture: Architecture, dropout: float) -> None:
+        super().__init__()
+        width = architecture.width
+        self.heads = architecture.heads
+        self.scale = (width // self.heads) ** -0.5
+        self.positions = nn.Parameter(torch.randn(architecture.positions, width) * 0.02)
+        self.blocks = nn.ModuleList(Block(width, dropout) for _ in range(architecture.layers))
+        self.norm = nn.LayerNorm(width)
+        self.dropout = Dropout(dropout)
+        for module in self.blocks.modules():
+            if isinstance(module, Linear):
+                nn.init.normal_(module.weight, std=0.02)
+                nn.init.zeros_(module.bias)
+
+    def forward(self, vectors: Tensor, layout: Layout) -> Tensor:
+        """[nodes, width] -> [nodes, width], for a batch of gold trees."""
+        grid = Grid.of(layout, vectors)
+        seer, seen = grid.node[:, None, :, None], grid.node[:, None, None, :]
+        visible = (seen <= seer) & (seer < on_device(layout.popped_at, vectors)[seen])
+        visible = visible.tril()  # the copies that fill a row must stay unseen
+        mask = torch.where(visible, 0.0, -torch.inf)  # [sentences, 1, time, time]
+
+        def attend(projected: Tensor) -> Tensor:
+            split = grid.spread(projected).unflatten(2, (3, self.heads, -1))
+            query, key, value = split.permute(2, 0, 3, 1, 4)  # [sentences, heads, time, size]
+            if projected.is_cuda or not self.dropout.rate:
+                mixed = F.scaled_dot_product_attention(query, key, value, mask, self.dropout.rate)
+            else:  # torch has no fused CPU kernel with dropout, and its fallback is slower
+                scores = (query @ key.mT * self.scale).add_(mask)
+                mixed = self.dropout(scores.softmax(-1)) @ value
+            return grid.gather(mixed.transpose(1, 2).flatten(2))
+
+        stream = vectors + F.embedding(on_device(padded(layout.depth), vectors), self.positions)
+        for block in self.blocks:
+            stream = block(stream, attend)
+        return self.norm(stream)
+
+    def push(
+        self, vectors: Tensor, which: Tensor, stacks: Tensor, depth: Tensor, states: Tensor
+    ) -> Tensor:
+        """As `LstmMemory.push`, with keys and values for states.
+
+        Keys and values are read where they lie. Gathering them would cost more than the blocks.
+        """
+        rows, device = len(stacks), stacks.device
+        node = stacks.gather(1, depth[:, None])[:, 0]
+        head = torch.arange(self.heads, device=device)[:, None]
+        on_stack = torch.arange(stacks.shape[1], device=device) <= depth[:, None, None]
+        on_stack = on_stack.expand(-1, self.heads, -1)  # [rows, heads, deepest]
+        cells = on_stack.flatten().nonzero()[:, 0]
+        seen = (stacks[:, None] * self.heads + head).take(cells)
+        offsets = F.pad((depth + 1).repeat_interleave(self.heads).cumsum(0), (1, 0))
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # "beta state"
+            pattern = torch.sparse_csr_tensor(
+                offsets,
+                seen,
+                vectors.new_zeros(len(seen)),
+                (rows * self.heads, states.shape[2] * self.heads),
+                check_invariants=False,
+            )
+        scores = vectors.new_full(on_stack.shape, -torch.inf)
+
+        def attend(keys: Tensor, values: Tensor, projected: Tensor) -> Tensor:
+            query, key, value = projected.chunk(3, dim=1)
+            size = query.shape[1] // self.heads
+            keys = keys.index_copy_(0, node, key).view(-1, size)
+            values = values.index_copy_(0, node, value).view(-1, size)
+            products = torch.sparse.sampled_addmm(
+                pattern, query.reshape(-1, size), keys.T, beta=0, alpha=self.scale
+            )
+            weights = scores.put_(cells, products.values()).softmax(-1).take(cells)
+            mixed = F.embedding_bag(
+                seen, values, offsets[:-1], mode="sum", per_sample_weights=weights
+            )
+            return mixed.view(rows, -1)
+
+        stream = vectors.index_select(0, which) + self.positions.index_select(0, depth)
+        for block, (keys, values) in zip(self.blocks, states, strict=True):
+            stream = block(stream, partial(attend, keys, values))
+        return self.norm(stream)

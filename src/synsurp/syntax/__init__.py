@@ -1,0 +1,1 @@
+"""Trees and the transition systems that build them."""

@@ -1,0 +1,1 @@
+"""From shown words to treebank tokens to pieces."""

@@ -1,0 +1,1 @@
+"""Prepared corpora, the training loop and its checkpoints."""

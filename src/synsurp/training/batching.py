@@ -1,0 +1,45 @@
+"""Batches of trees of about the same length."""
+
+import numpy as np
+
+from synsurp.models.language_model import LanguageModel
+from synsurp.models.layout import Layout
+from synsurp.syntax.transitions import SHIFT
+from synsurp.training.corpus import Split
+
+_BATCHES_PER_POOL = 32  # sorting within pools wastes little padding and leaves batches random
+_TREES_MEASURED_AT_ONCE = 4096
+
+
+class Batches:
+    """The trees of a split that fit a model's stack. The others are skipped and counted."""
+
+    def __init__(self, model: LanguageModel, split: Split, batch_size: int) -> None:
+        self.model, self.symbols, self.batch_size = model, split.symbols, batch_size
+        measures = []
+        for start in range(0, len(split.bounds), _TREES_MEASURED_AT_ONCE):
+            bounds = split.bounds[start : start + _TREES_MEASURED_AT_ONCE]
+            layout = model.lay_out(split.symbols, bounds)
+            firsts = layout.offsets[:-1]
+            deepest = np.maximum.reduceat(layout.depth, firsts)
+            pieces = np.add.reduceat(layout.action == SHIFT, firsts)
+            measures.append(np.stack([deepest, np.diff(layout.offsets), pieces]))
+        deepest, nodes, pieces = np.concatenate(measures, axis=1)
+        fits = deepest < model.architecture.positions
+        self.bounds, self.nodes = split.bounds[fits], nodes[fits]
+        self.pieces, self.skipped = int(pieces[fits].sum()), int((~fits).sum())
+
+    def __len__(self) -> int:
+        return -(-len(self.bounds) // self.batch_size)
+
+    def order(self, seed: int, epoch: int) -> list[np.ndarray]:
+        """Each batch's trees. They depend on nothing else, so a resumed run sees the same."""
+        random = np.random.default_rng([seed, epoch])
+        trees = random.permutation(len(self.bounds))
+        pool = np.arange(len(trees)) // (self.batch_size * _BATCHES_PER_POOL)
+        trees = trees[np.lexsort([self.nodes[trees], pool])]
+        batches = np.split(trees, range(self.batch_size, len(trees), self.batch_size))
+        return [batches[number] for number in random.permutation(len(batches))]
+
+    def layout(self, trees: np.ndarray) -> Layout:
+        return self.model.lay_out(self.symbols, self.bounds[trees])
