@@ -34,5 +34,9 @@ def replacing(path: Path) -> Iterator[Path]:
         if path.is_dir() and (scratch / path.name).is_dir():
             path.rename(scratch / f"{path.name}.replaced")
         os.replace(scratch / path.name, path)
+    except OSError as error:  # a full disk names no file
+        if error.filename or not error.errno:
+            raise
+        raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
         shutil.rmtree(scratch)

@@ -33,37 +33,46 @@ class Composition(nn.Module):
 
 
 class Composer:
-    """Composition during search, when the weights are fixed and children are at hand."""
+    """Composition during search, when the weights are fixed and children are at hand.
+
+    Both directions go through each step together: rows are [constituents, direction].
+    """
 
     def __init__(self, composition: Composition, labels: Tensor) -> None:
         self.merge = composition.merge
-        self.directions = []
-        for direction in _DIRECTIONS:
-            weight, bias, _ = lstm_unit(composition.lstm, direction)
-            weight_in, weight_state = (half.contiguous() for half in weight.chunk(2, dim=1))
-            hidden, cell = lstm_cell(linear(labels, weight_in, bias), torch.zeros_like(labels))
-            after_label = linear(hidden, weight_state)
-            self.directions.append((weight_in, weight_state, bias, after_label, cell))
+        units = [lstm_unit(composition.lstm, direction) for direction in _DIRECTIONS]
+        weight_in, weight_state = torch.cat([unit.weight for unit in units]).chunk(2, dim=1)
+        self.input_layer = weight_in.contiguous(), torch.cat([unit.bias for unit in units])
+        self.state_weights = [half.contiguous() for half in weight_state.chunk(2)]
+        # The first step reads only the label, so it is taken once.
+        width = labels.shape[1]
+        gates = linear(labels, *self.input_layer).view(-1, 4 * width)
+        hidden, cell = lstm_cell(gates, labels.new_zeros(1, width))
+        self.after_label = self._from_state(hidden.view(-1, 2, width)), cell.view(-1, 2, width)
 
     def __call__(self, label: Tensor, children: Tensor, count: Tensor, vectors: Tensor) -> Tensor:
         """`children` is [constituents, most] rows of `vectors`, of which `count` are real."""
+        width, device = vectors.shape[1], vectors.device
         count, order = count.sort(descending=True)  # so each step works on a prefix
-        label = label[order]
-        distinct, children = children[order].unique(return_inverse=True)
-        inputs = vectors.index_select(0, distinct)
         still_reading = np.bincount(count.cpu().numpy())[::-1].cumsum()[::-1][1:].tolist()
-        time = torch.arange(children.shape[1], device=children.device)
+        distinct, children = children[order].unique(return_inverse=True)
+        from_input = linear(vectors.index_select(0, distinct), *self.input_layer).view(
+            -1, 4 * width
+        )
+        time = torch.arange(children.shape[1], device=device)
         mirrored = children.gather(1, (count[:, None] - 1 - time).clamp_(min=0))
-        finals = inputs.new_empty(len(label), 2, inputs.shape[1])
-        for side, sequence in enumerate((children, mirrored)):
-            weight_in, weight_state, bias, after_label, label_cell = self.directions[side]
-            from_input, cell = linear(inputs, weight_in, bias), label_cell.index_select(0, label)
-            for step, rows in enumerate(still_reading):
-                gates = from_input.index_select(0, sequence[:rows, step])
-                if step:
-                    gates += linear(finals[:rows, side].contiguous(), weight_state)
-                else:
-                    gates += after_label.index_select(0, label)
-                finals[:rows, side], cell = lstm_cell(gates, cell[:rows])
-        composed = self.merge(finals.flatten(1)).relu_()
+        inputs = torch.stack([2 * children.T, 2 * mirrored.T + 1], dim=2).flatten(1)
+        from_state, cell = (each.index_select(0, label[order]) for each in self.after_label)
+        cell, hidden = cell.view(-1, width), vectors.new_empty(len(label), 2, width)
+        for step, rows in enumerate(still_reading):
+            if step:
+                from_state = self._from_state(hidden[:rows])
+            gates = from_input.index_select(0, inputs[step, : 2 * rows])
+            gates += from_state.view_as(gates)
+            hidden.view(-1, width)[: 2 * rows], cell = lstm_cell(gates, cell[: 2 * rows])
+        composed = self.merge(hidden.flatten(1)).relu_()
         return torch.empty_like(composed).index_copy_(0, order, composed)
+
+    def _from_state(self, hidden: Tensor) -> Tensor:
+        sides = zip(hidden.unbind(1), self.state_weights, strict=True)
+        return torch.stack([linear(side.contiguous(), weight) for side, weight in sides], dim=1)

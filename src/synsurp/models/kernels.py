@@ -1,8 +1,26 @@
 """Tensor operations that the models share, each in its fastest form on a CPU."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
+
+# Inside `fixed_weights`: each weight seen so far, by its id, with its copy in oneDNN's layout.
+_PACKED: ContextVar[dict[int, tuple[Tensor, Tensor]] | None] = ContextVar("packed", default=None)
+
+
+@contextmanager
+def fixed_weights() -> Iterator[None]:
+    """Inference during which no weight changes, so that `linear` may repack each one once."""
+    token = _PACKED.set({} if torch.backends.mkldnn.is_available() else None)
+    try:
+        with torch.inference_mode():
+            yield
+    finally:
+        _PACKED.reset(token)
 
 
 def rounded(rows: int) -> int:
@@ -15,12 +33,16 @@ def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor
     """`F.linear` on [rows, in], through oneDNN on a CPU."""
     if inputs.is_cuda:
         return F.linear(inputs, weight, bias)
-    rows = len(inputs)
+    rows = inputs.shape[0]
     if padding := rounded(rows) - rows:
         inputs = F.pad(inputs, (0, 0, 0, padding))
-    if torch.is_inference_mode_enabled() and torch.backends.mkldnn.is_available():
+    if (packed := _PACKED.get()) is not None:
         # torch sends float32 to MKL, which reaches half of oneDNN's rate on AMD processors.
-        outputs = torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, "none", [], "")
+        if id(weight) not in packed:
+            packed[id(weight)] = weight, torch.ops.mkldnn._reorder_linear_weight(weight, 256)
+        outputs = torch.ops.mkldnn._linear_pointwise(
+            inputs, packed[id(weight)][1], bias, "none", [], ""
+        )
     else:
         outputs = F.linear(inputs, weight, bias)
     return outputs[:rows] if padding else outputs

@@ -1,0 +1,1 @@
+"""Word-synchronous beam search over shared stack nodes."""

@@ -1,0 +1,122 @@
+"""What a model believes after each word of each sentence, in batches sized by memory."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from synsurp.models.kernels import fixed_weights
+from synsurp.models.language_model import LanguageModel
+from synsurp.models.layout import piece_symbols
+from synsurp.search.beam import BeamSearch
+from synsurp.search.constraints import Constraint
+from synsurp.search.settings import Beam
+from synsurp.search.store import NodeStore
+from synsurp.text.alignment import Aligned
+
+_CPU_BYTES = 2**30  # for the nodes of a batch
+_CPU_HYPOTHESES = 20_000  # live at once; more would fall out of the cache
+_GPU_SHARE = 16  # a batch takes this fraction of a card, so that several jobs can share one
+_SEQUENTIAL_PIECES = 8192  # in a batch
+
+
+class Parse(NamedTuple):
+    log_prob: float  # nats, of the words so far with this structure
+    actions: list[int]
+
+
+class Reading(NamedTuple):
+    """One entry for each shown word, and a last one for the end of the sentence."""
+
+    log_prefix: np.ndarray  # nats; -inf once the beam is empty
+    entropy: np.ndarray = np.empty(0)  # nats, over the kept hypotheses
+    parses: Sequence[list[Parse]] = ()  # the best kept ones
+
+
+def read(
+    model: LanguageModel,
+    sentences: Sequence[Aligned],
+    beam: Beam,
+    parses: int = 1,
+    constraints: Sequence[Constraint | None] | None = None,
+    advance: Callable[[int], None] = lambda sentences: None,
+) -> list[Reading]:
+    """Read each sentence, keeping the best `parses` at each word. Results are in input order."""
+    readings: dict[int, Reading] = {}
+    for numbers in _batches(model, sentences, beam):
+        batch = [sentences[number] for number in numbers]
+        chosen = [constraints[number] for number in numbers] if constraints else []
+        with fixed_weights():
+            if model.architecture.system == "words":
+                results = _read_sequentially(model, batch)
+            else:
+                results = _search(BeamSearch(model, beam, batch, chosen), parses)
+        readings.update(zip(numbers, results, strict=True))
+        advance(len(numbers))
+    return [readings[number] for number in range(len(sentences))]
+
+
+def _batches(model: LanguageModel, sentences: Sequence[Aligned], beam: Beam) -> Iterator[list[int]]:
+    order = sorted(range(len(sentences)), key=lambda number: -len(sentences[number].pieces))
+    while order:
+        longest = len(sentences[order[0]].pieces)
+        if model.architecture.system == "words":
+            size = _SEQUENTIAL_PIECES // longest
+        else:
+            nodes = 4 * beam.action_beam + beam.word_beam * min(longest, 16) + 3 * longest
+            stacks, derivations = 24 * longest * nodes, 500 * beam.action_beam * longest
+            each = nodes * NodeStore.bytes_per_node(model.architecture) + stacks + derivations
+            if model.device.type == "cuda":
+                size = torch.cuda.mem_get_info(model.device)[1] // _GPU_SHARE // each
+            else:
+                size = min(_CPU_BYTES // each, _CPU_HYPOTHESES // beam.action_beam)
+        size = max(1, size)
+        yield order[:size]
+        del order[:size]
+
+
+def _read_sequentially(model: LanguageModel, sentences: list[Aligned]) -> list[Reading]:
+    symbols = [piece_symbols(each.pieces, each.ends_token) for each in sentences]
+    ends = np.cumsum([len(each) for each in symbols])
+    bounds = np.stack([np.append(0, ends[:-1]), ends], axis=1)
+    layout = model.lay_out(np.concatenate(symbols).astype(np.int32), bounds)
+    log_probs = np.split(model.log_probs(layout).cpu().double().numpy(), layout.offsets[1:-1])
+    return [
+        Reading(steps.cumsum()[_checkpoints(sentence)])
+        for steps, sentence in zip(log_probs, sentences, strict=True)
+    ]
+
+
+def _search(search: BeamSearch, parses: int) -> list[Reading]:
+    history = [
+        (
+            kept.score.double().logsumexp(1),
+            torch.special.entr(kept.score.softmax(1)).sum(1),
+            kept.score[:, :parses].clone(),
+            kept.row[:, :parses].clone(),
+        )
+        for kept in search.run()
+    ]
+    # [sentences, positions], and for the last two, [sentences, positions, parses]
+    prefix, entropy, score, row = (
+        torch.stack(column, dim=1).cpu().numpy() for column in zip(*history, strict=True)
+    )
+    cells = [(number, _checkpoints(each)) for number, each in enumerate(search.sentences)]
+    rows = torch.from_numpy(np.concatenate([row[cell].ravel() for cell in cells]))
+    actions = iter(search.derivations.actions(rows.to(search.model.device)))
+
+    def best(scores: list[float]) -> list[Parse]:
+        found = map(Parse, scores, list(islice(actions, len(scores))))
+        return [parse for parse in found if parse.log_prob > -np.inf]
+
+    return [
+        Reading(prefix[cell], entropy[cell], [best(scores) for scores in score[cell].tolist()])
+        for cell in cells
+    ]
+
+
+def _checkpoints(sentence: Aligned) -> list[int]:
+    """The positions after which each word is over, and then the sentence."""
+    return [end - 1 for end in sentence.word_ends] + [len(sentence.pieces)]
