@@ -1,0 +1,1 @@
+"""Readers of treebanks, reading times and stimuli."""

@@ -1,0 +1,61 @@
+"""The SAP Benchmark's self-paced reading files (Huang et al. 2024)."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from synsurp.corpora.reading_times import ReadingTimes
+from synsurp.corpora.stimuli import KEY, word_indices, word_rows
+from synsurp.tables.reading import Table, read_table
+
+_LONGEST_TIME = 7000  # ms
+
+
+def read_fillers(path: Path) -> ReadingTimes:
+    """Fillers.csv. A sentence is known by its item number."""
+    names = ["MD5", "item", "Sentence", "WordPosition", "RT"]
+    table = read_table(path, names, only=names)
+    text = table.text("Sentence", may_be_empty=True).str.replace("%2C", ",")
+    rows = pd.DataFrame(
+        {
+            # MD5 is a hashed address, so it goes no further than this line.
+            "reader": pd.Series(pd.factorize(table.text("MD5"))[0], text.index).astype("str"),
+            "sentence_id": table.text("item"),
+            "word_index": word_indices(table, "WordPosition", first=1),
+            "time": _times(table),
+            "excluded": text == "",
+        }
+    )
+    sentences = text[text != ""].groupby(rows["sentence_id"]).agg(lambda each: each.mode()[0])
+    shown = sentences.str.split()
+    # An item shown in another wording than its usual one cannot be joined to surprisal.
+    rows["excluded"] |= text != rows["sentence_id"].map(sentences)
+    beyond = ~rows["excluded"] & (rows["word_index"] >= rows["sentence_id"].map(shown.str.len()))
+    if beyond.any():
+        table.fail(beyond, "WordPosition is past the end of the sentence")
+    words = word_rows(shown.index.tolist(), shown.tolist())
+    return ReadingTimes(words, rows[["reader", *KEY, "time", "excluded"]].reset_index(drop=True))
+
+
+def read_garden_path_times(path: Path) -> pd.DataFrame:
+    """ClassicGardenPathSet.csv at the disambiguating word (region 0) and the two after it."""
+    names = ["Type", "item", "ROI", "RT"]
+    table = read_table(path, names, only=names)
+    kind = table.text("Type").str.upper().str.extract(r"^(\w+?)_(AMB|UAMB)$")
+    if kind[0].isna().any():
+        table.fail(kind[0].isna(), "Type {} is not like NPZ_AMB or NPZ_UAMB", table.text("Type"))
+    rows = pd.DataFrame(
+        {
+            "construction": kind[0],
+            "item": table.text("item"),
+            "ambiguous": kind[1] == "AMB",
+            "region": table.numbers("ROI"),
+            "value": _times(table),
+        }
+    ).dropna()
+    return rows[rows["region"].isin([0, 1, 2])].astype({"region": int})
+
+
+def _times(table: Table) -> pd.Series:
+    time = table.numbers("RT")
+    return time.where(time.between(0, _LONGEST_TIME))

@@ -1,0 +1,51 @@
+"""The list of third-party files, and retrieving them."""
+
+import csv
+import os
+from hashlib import sha256
+from pathlib import Path
+from typing import NamedTuple
+
+from synsurp.errors import InputError
+
+
+class Source(NamedTuple):
+    name: str  # its path under the data folder
+    url: str
+    sha256: str
+    split: str
+
+    def is_altered(self, folder: Path) -> bool:
+        path = folder / self.name
+        return path.exists() and sha256(path.read_bytes()).hexdigest() != self.sha256
+
+
+def data_folder() -> Path:
+    return Path(os.environ.get("SYNSURP_DATA", "resources"))
+
+
+def read_sources(listing: Path, prefixes: tuple[str, ...] = ("",)) -> list[Source]:
+    with listing.open(encoding="utf-8", newline="") as file:
+        rows = csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
+        sources = [Source(*(row[column] for column in Source._fields)) for row in rows]
+    return [source for source in sources if source.name.startswith(prefixes)]
+
+
+def retrieve(source: Source, folder: Path) -> Path:
+    """Download the file unless it is there. One with the wrong hash is reported and left alone."""
+    import pooch
+
+    path = folder / source.name
+    if source.is_altered(folder):
+        raise InputError(
+            f"{path}: its SHA-256 is not {source.sha256}. Delete it to have it retrieved again"
+        )
+    if not path.exists():
+        try:
+            pooch.retrieve(source.url, f"sha256:{source.sha256}", path.name, path.parent)
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"cannot retrieve {source.name}. Download {source.url} and save it as {path}. "
+                f"The cause: {error}"
+            ) from None
+    return path

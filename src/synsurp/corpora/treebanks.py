@@ -1,0 +1,75 @@
+"""Clean trees from treebank files, with an account of those left out."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+from pathlib import Path
+
+from synsurp.corpora.treebank_settings import Part, Treebank
+from synsurp.errors import InputError
+from synsurp.files import utf8_errors
+from synsurp.progress import log
+from synsurp.syntax.cleaning import MalformedTree
+from synsurp.syntax.trees import Tree, read_trees
+
+_MOST_MALFORMED = 0.01  # more than this share means that the files are of another kind
+_HELD_OUT_EVERY = 20
+
+
+class TreeReader:
+    def __init__(self, treebank: Treebank) -> None:
+        self.treebank = treebank
+        self.malformed: dict[str, str] = {}  # place -> cause
+        self.too_long: set[str] = set()
+
+    def splits(self) -> dict[str, Iterator[Tree]]:
+        """Trees are read as they are asked for, so no split is ever held in memory."""
+        parts = self.treebank.parts()
+
+        def held_out(wanted: bool) -> Iterator[Tree]:
+            trees = enumerate(self._read(parts["train"]))
+            return (tree for n, tree in trees if (n % _HELD_OUT_EVERY == 1) == wanted)
+
+        def development() -> Iterator[Tree]:
+            return self._read(parts["dev"]) if parts["dev"] else held_out(True)
+
+        return {
+            "train": self._read(parts["train"]) if parts["dev"] else held_out(False),
+            "dev": development(),
+            "test": self._read(parts["test"]) if parts["test"] else development(),
+        }
+
+    def report(self) -> None:
+        for place, cause in self.malformed.items():
+            log(f"skipped {place}: {cause}")
+        log(
+            f"skipped {len(self.malformed)} malformed trees, and {len(self.too_long)} of more than "
+            f"{self.treebank.max_tokens} tokens"
+        )
+
+    def _read(self, parts: Sequence[Part]) -> Iterator[Tree]:
+        faults: list[str] = []
+        count = 0
+        for files, most in parts:
+            for tree in islice(chain.from_iterable(self._file(f, faults) for f in files), most):
+                count += 1
+                yield tree
+        if len(faults) > _MOST_MALFORMED * count:
+            raise InputError(
+                f"{faults[0]}: {self.malformed[faults[0]]} "
+                f"({len(faults)} of {len(faults) + count} trees are malformed)"
+            )
+
+    def _file(self, path: Path, faults: list[str]) -> Iterator[Tree]:
+        with utf8_errors(path), path.open(encoding="utf-8-sig") as lines:
+            for line, annotated in read_trees(lines, path):
+                try:
+                    trees = self.treebank.cleaning.apply(annotated)
+                except MalformedTree as fault:
+                    faults.append(f"{path}, line {line}")
+                    self.malformed[faults[-1]] = str(fault)
+                    continue
+                for tree in trees:
+                    if len(tree.words()) <= self.treebank.max_tokens:
+                        yield tree
+                    else:
+                        self.too_long.add(f"{path}, line {line}")

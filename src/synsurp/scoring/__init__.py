@@ -1,0 +1,1 @@
+"""Tables of words, parses and test scores from a trained model."""

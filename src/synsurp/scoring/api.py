@@ -1,0 +1,75 @@
+"""Scoring and parsing from Python."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from synsurp.corpora.stimuli import Source, read_stimuli
+from synsurp.errors import InputError
+from synsurp.models.architectures import LegalActions
+from synsurp.models.devices import choose_device
+from synsurp.models.language_model import LanguageModel
+from synsurp.models.storage import load_model
+from synsurp.scoring.rivals import rival_table
+from synsurp.scoring.trained import Scored
+from synsurp.search.settings import Beam
+
+
+def score(
+    stimuli: Source,
+    model: str | Path = "cag",
+    *,
+    word_beam: int = 10,
+    action_beam: int | None = None,
+    fast_track: int | None = None,
+    legal_actions: LegalActions | None = None,
+    leading_space: bool = False,
+    device: str = "auto",
+) -> pd.DataFrame:
+    """One row per whitespace-separated word, followed by the columns of `stimuli`.
+
+    `stimuli` is a list of sentences, a DataFrame or a file's path. `model` is a shipped model's
+    name, a model folder, or `hf:NAME`. The frame's `attrs` hold the settings used.
+    """
+    sentences = read_stimuli(stimuli)
+    beam = Beam.of(word_beam, action_beam, fast_track, legal_actions=legal_actions)
+    if str(model).startswith("hf:"):
+        from synsurp.scoring.huggingface import CausalModel
+
+        causal = CausalModel(str(model).removeprefix("hf:"), choose_device(device), leading_space)
+        words, settings = causal.word_table(sentences), {"leading_space": leading_space}
+    else:
+        scored = Scored.of(load_model(model, choose_device(device)), sentences, beam)
+        words = scored.word_table().drop(columns="beam_emptied", errors="ignore")
+        settings = scored.settings(beam)
+    table = sentences.join(words)
+    table.attrs = {"model": str(model), "unit": "bits", **settings}
+    return table
+
+
+def parse(
+    stimuli: Source,
+    model: str | Path = "cag",
+    *,
+    best: int = 1,
+    word_beam: int = 10,
+    device: str = "auto",
+) -> pd.DataFrame:
+    """The `best` most probable trees of each sentence, with their shares of the beam."""
+    sentences, beam = read_stimuli(stimuli), Beam.of(max(word_beam, best))
+    return Scored.of(_parser(model, device), sentences, beam, best).parse_table(at_each_word=False)
+
+
+def rivals(
+    sentence: str, model: str | Path = "cag", *, word_beam: int = 100, device: str = "auto"
+) -> pd.DataFrame:
+    """For each analysis of `sentence` that ever leads, its share of the beam at each word."""
+    stimuli, beam = read_stimuli([sentence]), Beam.of(word_beam)
+    return rival_table(Scored.of(_parser(model, device), stimuli, beam, word_beam))
+
+
+def _parser(name: str | Path, device: str) -> LanguageModel:
+    model = None if str(name).startswith("hf:") else load_model(name, choose_device(device))
+    if model is None or model.architecture.system == "words":
+        raise InputError(f"{name} reads words only, so it has no parses")
+    return model
