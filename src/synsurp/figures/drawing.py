@@ -1,0 +1,73 @@
+"""The look that all figures share, and writing them."""
+
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import pandas as pd
+from matplotlib.figure import Figure
+
+from synsurp.files import replacing
+
+SUFFIXES = (".png", ".pdf", ".svg")
+# Okabe and Ito's colours, which stay apart for colour-blind readers and in grey.
+BLUE, ORANGE, GREEN, PINK, SKY = "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9"
+RED, GREY = "#D62728", "#777777"
+LINES = (ORANGE, GREEN, PINK, SKY, GREY)
+_STYLE: Any = {
+    "font.size": 8,
+    "axes.titlesize": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "figure.constrained_layout.use": True,
+    "savefig.dpi": 200,
+    "pdf.fonttype": 42,
+    "text.parse_math": False,  # a $ in a word or a name is a dollar sign
+}
+_NAMES = {
+    "lstm": "LSTM",
+    "transformer": "Transformer",
+    "rnng": "RNNG",
+    "rnng-nocomp": "RNNG−comp",
+    "cag": "CAG",
+    "cag-nocomp": "CAG−comp",
+    "rnng-lc": "Left-corner RNNG",
+    "gpt2": "GPT-2",
+    "no-surprisal": "No surprisal",
+    "MVRR": "MV/RR",
+    "NPS": "NP/S",
+    "NPZ": "NP/Z",
+    "zuco": "ZuCo",
+    "ucl": "UCL",
+}
+
+
+def display(name: str) -> str:
+    return _NAMES.get(name, name)
+
+
+def render(
+    draw: Callable[[pd.DataFrame], Figure], table: pd.DataFrame, outputs: Sequence[Path]
+) -> None:
+    """Draw, print the table's notes under the figure, and write each format."""
+    with matplotlib.rc_context(_STYLE):
+        figure = draw(table)
+        notes = [note for note in table.get("note", []) if isinstance(note, str)]
+        notes = list(dict.fromkeys(part for note in notes for part in note.split("; ") if part))
+        if notes := [note for note in notes if note != "published value"]:
+            text = "; ".join(notes)
+            figure.supxlabel(text[0].upper() + text[1:], fontsize=8, style="italic", color=RED)
+        for path in outputs:
+            with replacing(path) as scratch:
+                undated = {"CreationDate": None} if path.suffix == ".pdf" else None
+                figure.savefig(scratch, metadata=undated)
+
+
+def draw_from_file(figure: str, table: Path, outputs: Sequence[Path]) -> None:
+    """`figure` names a module of this package."""
+    text = dict.fromkeys(["dataset", "model", "base", "added", "construction", "region"], str)
+    rows = pd.read_csv(table, dtype=text, keep_default_na=False, na_values=[""])
+    render(import_module(f"synsurp.figures.{figure}").draw, rows, outputs)

@@ -1,0 +1,69 @@
+"""Tables 1 and 2 of Yoshida, Sugimoto & Oseki, with the published values beside ours."""
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from scipy.stats import chi2
+
+from synsurp.figures.drawing import display
+from synsurp.stats.published import NESTED_TESTS
+
+_HEADER = ("Comparison", "Sentences", "χ²", "df", "p", "Sign", "Reverse χ²", "Published χ²", "p")
+_EDGES = (0, 0.25, 0.44, 0.48, 0.57, 0.62, 0.76, 0.9, 1)  # left of two columns, right of the rest
+_SIGNS = {"positive": "+", "negative": "−"}
+
+
+def _p(value: float) -> str:
+    return "< .0001" if value < 0.0001 else f"{value:.4f}".lstrip("0")
+
+
+def _lines(tests: pd.DataFrame) -> list[tuple[str, ...]]:
+    statistic = tests.set_index(["subset", "base", "added"])["chi_square"]
+    shown = NESTED_TESTS.merge(
+        tests.filter(["subset", "base", "added", "chi_square", "df", "p", "sign"])
+    )
+    if shown.empty:  # none of the paper's pairs: show each model against the baseline
+        shown = tests[(tests["subset"] == "all") & (tests["base"] == "baseline")]
+    lines = []
+    for test in shown.itertuples():
+        reverse = statistic.get((test.subset, test.added, test.base))
+        published = getattr(test, "published_chi_square", float("nan"))
+        lines.append(
+            (
+                f"{display(test.base)} < {display(test.added)}",
+                test.subset,
+                f"{test.chi_square:.2f}",
+                str(test.df),
+                _p(test.p),
+                _SIGNS.get(test.sign, ""),
+                "" if reverse is None else f"{reverse:.2f}",
+                *(
+                    ("", "")
+                    if pd.isna(published)
+                    else (f"{published:g}", _p(chi2.sf(published, 2)))
+                ),
+            )
+        )
+    return lines
+
+
+def _typeset(axes: Axes, lines: list[tuple[str, ...]]) -> None:
+    axes.set(xlim=(0, 1), ylim=(len(lines) + 0.7, -0.7))
+    axes.set_axis_off()
+    for row, cells in enumerate([_HEADER, *lines]):
+        for column, (edge, cell) in enumerate(zip(_EDGES, cells, strict=True)):
+            axes.text(edge, row, cell, ha="left" if column < 2 else "right", va="center")
+    whole = sum(line[1] == "all" for line in lines)
+    rules = {0.5: 0.5, whole + 0.5: 0.5, -0.6: 1, len(lines) + 0.5: 1}
+    axes.hlines(list(rules), 0, 1, color="black", linewidths=list(rules.values()))
+
+
+def draw(table: pd.DataFrame) -> Figure:
+    blocks = {name: _lines(tests) for name, tests in table.groupby("dataset", sort=False)}
+    figure = Figure((7, sum(0.2 * len(lines) + 0.7 for lines in blocks.values()) + 0.2))
+    panels = figure.subplots(len(blocks), squeeze=False)[:, 0]
+    for axes, (dataset, lines) in zip(panels, blocks.items(), strict=True):
+        _typeset(axes, lines)
+        title = f"{display(dataset)}. A < B: what B adds to A. Published: ZuCo, trained on BLLIP"
+        axes.set_title(title, loc="left")
+    return figure

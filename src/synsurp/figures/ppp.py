@@ -1,0 +1,45 @@
+"""Figure 2 of Yoshida, Sugimoto & Oseki: each model's predictive power."""
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from synsurp.figures.drawing import BLUE, GREEN, GREY, ORANGE, PINK, SKY, display
+from synsurp.stats.published import RANKING
+
+AXIS_LABEL = "ΔLogLik per row (× 0.001)"
+_COLOURS = {
+    "lstm": PINK,
+    "transformer": GREEN,
+    "rnng": ORANGE,
+    "rnng-nocomp": "#F3D08A",
+    "cag": BLUE,
+    "cag-nocomp": SKY,
+}
+
+
+def bars(axes: Axes, rows: pd.DataFrame) -> list[str]:
+    """The mean over seeds with its standard deviation, and a dot for each seed."""
+    seeds = (rows["delta_loglik_per_token"] * 1000).groupby(rows["model"], sort=False)
+    for place, (model, values) in enumerate(seeds):
+        spread = values.std() if len(values) > 1 else None
+        axes.bar(place, values.mean(), 0.7, color=_COLOURS.get(model, GREY), yerr=spread, capsize=3)
+        axes.plot([place + 0.18] * len(values), values, "o", color="black", markersize=2)
+    models = list(rows["model"].unique())
+    axes.set_xticks(range(len(models)), map(display, models))
+    return models
+
+
+def draw(table: pd.DataFrame) -> Figure:
+    datasets = table[table["subset"] == "all"].groupby("dataset", sort=False)
+    figure = Figure((max(4, 0.85 * table["model"].nunique() + 0.8), 2.7 * len(datasets)))
+    panels = figure.subplots(len(datasets), squeeze=False)[:, 0]
+    for axes, (dataset, rows) in zip(panels, datasets, strict=True):
+        models = bars(axes, rows)
+        if len(set(models) & set(RANKING)) > 2:
+            ranks = [f"\n({RANKING.index(name) + 1})" if name in RANKING else "" for name in models]
+            labels = [display(name) + rank for name, rank in zip(models, ranks, strict=True)]
+            axes.set_xticks(range(len(models)), labels)
+            axes.set_xlabel("In brackets: the published rank, on ZuCo after training on BLLIP")
+        axes.set(ylabel=AXIS_LABEL, title=f"{display(dataset)}, {rows['n'].iloc[0]:,} rows")
+    return figure

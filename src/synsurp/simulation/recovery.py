@@ -1,0 +1,71 @@
+"""Whether the analyses find what was planted in the simulated readers."""
+
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+
+from synsurp.corpora.reading_times import ReadingTimes
+from synsurp.simulation.readers import planted_load, true_surprisal
+from synsurp.simulation.settings import SimulatedReaders
+from synsurp.stats.fillers import Fillers
+from synsurp.stats.garden_paths import at_regions, effect_tables
+from synsurp.stats.power import Subset, predictive_power
+from synsurp.stats.predictors import describe_times, describe_words, exclude, variables_of
+from synsurp.stats.settings import FillerAnalysis, PowerAnalysis
+
+COLUMNS = ["check", "planted", "found", "lower", "upper", "passed"]
+Check = tuple[str, float, float, float, float, bool]
+
+
+def gaze_checks(
+    corpus: ReadingTimes, counts: Counter[str], planted: SimulatedReaders, ppp: pd.DataFrame
+) -> list[Check]:
+    analysis, truth = PowerAnalysis(), true_surprisal(corpus.words)
+    rows = describe_times(*corpus, counts, "default")
+    subset = Subset(exclude(rows, variables_of(analysis.terms), [truth], True)[0], analysis)
+    fitted = predictive_power(subset, truth)
+    shuffled = truth.assign(
+        surprisal_bits=np.random.default_rng(0).permutation(truth.surprisal_bits)
+    )
+    p = predictive_power(subset, shuffled)["p"]
+    slopes = ppp[ppp["subset"] == "all"].groupby("model", sort=False)["slope"].min()
+    return [
+        _slope_check("gaze slope, within 3 SE", planted.log_slope, fitted),
+        ("shuffled surprisal, p above 0.05", np.nan, p, np.nan, np.nan, p > 0.05),
+        *(
+            (f"{model} slope, above 0", np.nan, slope, np.nan, np.nan, slope > 0)
+            for model, slope in slopes.items()
+        ),
+    ]
+
+
+def filler_checks(
+    corpus: ReadingTimes,
+    items: pd.DataFrame,
+    item_words: pd.DataFrame,
+    counts: Counter[str],
+    planted: SimulatedReaders,
+) -> list[Check]:
+    truth, item_truth = true_surprisal(corpus.words), true_surprisal(item_words)
+    fillers = Fillers(describe_times(*corpus, counts, "default"), [truth], FillerAnalysis())
+    model = fillers.fit(truth)
+    words = model.predict(describe_words(item_words, counts, "default"), item_truth)
+    words["planted"] = planted.ms_slope * planted_load(item_truth)
+    found, expected = (
+        effect_tables(at_regions(items, words, column))[0].query("region == 'mean'")
+        for column in ("time", "planted")
+    )
+    checks = [_slope_check("filler slope, within 3 SE", planted.ms_slope, fillers.summary(model))]
+    for row, effect in zip(found.itertuples(), expected["gpe"], strict=True):
+        name, inside = (
+            f"{row.construction} effect, in its interval",
+            row.lower <= effect <= row.upper,
+        )
+        checks.append((name, effect, row.gpe, row.lower, row.upper, inside))
+    return checks
+
+
+def _slope_check(name: str, planted: float, fitted: dict[str, float]) -> Check:
+    slope, reach = fitted["slope"], 3 * fitted["slope_se"]
+    return name, planted, slope, slope - reach, slope + reach, abs(slope - planted) <= reach

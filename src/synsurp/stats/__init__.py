@@ -1,0 +1,1 @@
+"""Mixed-effects analyses of both studies, fitted in lme4."""
