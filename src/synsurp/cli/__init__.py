@@ -1,0 +1,29 @@
+"""The `synsurp` command. Each subcommand imports its libraries itself, so `--help` is instant."""
+
+import typer
+
+from synsurp.cli import comparing, installing, scoring, training
+from synsurp.errors import reported
+
+app = typer.Typer(
+    help="Surprisal from sequential and syntactic language models, tested against human reading.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for command in (
+    scoring.score,
+    scoring.parse,
+    scoring.show,
+    comparing.compare,
+    training.train,
+    installing.init,
+    installing.doctor,
+):
+    app.command()(command)
+
+
+def main() -> None:
+    with reported():
+        app(prog_name="synsurp")

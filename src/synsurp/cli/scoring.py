@@ -1,0 +1,84 @@
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+Input = Annotated[
+    Path,
+    Argument(
+        metavar="INPUT",
+        help="One sentence a line; or a table (csv, tsv, xlsx, parquet) with a `sentence` column, "
+        "or with `sentence_id` and `word`.",
+    ),
+]
+Model = Annotated[str, Option(help="cag, rnng, rnng-lc, a model folder, or hf:NAME.")]
+Parser = Annotated[str, Option(help="cag, rnng, rnng-lc, or a model folder.")]
+WordBeam = Annotated[int, Option(help="Parses kept after each piece.")]
+Device = Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")]
+
+
+def score(
+    source: Input,
+    output: Annotated[Path, Option(help="Its suffix picks parquet, csv, tsv or xlsx.")],
+    model: Model = "cag",
+    word_beam: WordBeam = 10,
+    action_beam: Annotated[
+        int | None, Option(help="Candidates kept at each step. [default: max(100, 2 x word beam)]")
+    ] = None,
+    fast_track: Annotated[
+        int | None, Option(help="Shifts always kept at each step. [default: action beam / 100]")
+    ] = None,
+    legal_actions: Annotated[
+        Literal["prefix", "published"] | None, Option(help="[default: as the model was trained]")
+    ] = None,
+    leading_space: Annotated[bool, Option(help="For hf: a space before the first word.")] = False,
+    device: Device = "auto",
+) -> None:
+    """Write each word's surprisal, in bits."""
+    from synsurp.scoring import api
+    from synsurp.tables.writing import check_output, write_table
+
+    check_output(output, source)
+    table = api.score(
+        source,
+        model,
+        word_beam=word_beam,
+        action_beam=action_beam,
+        fast_track=fast_track,
+        legal_actions=legal_actions,
+        leading_space=leading_space,
+        device=device,
+    )
+    write_table(table, output, table.attrs)
+
+
+def parse(
+    source: Input,
+    model: Parser = "cag",
+    best: Annotated[int, Option("--best", "-k", min=1, help="Trees for each sentence.")] = 1,
+    word_beam: WordBeam = 10,
+    device: Device = "auto",
+) -> None:
+    """Print the best trees: sentence, rank, share of the beam and tree, separated by tabs."""
+    from synsurp.scoring import api
+
+    table = api.parse(source, model, best=best, word_beam=word_beam, device=device)
+    for row in table.itertuples():
+        print(row.sentence_id, row.rank, f"{row.probability:.3f}", row.parse, sep="\t")
+
+
+def show(
+    sentence: str,
+    output: Annotated[Path, Option(help="Its suffix picks png, pdf or svg.")],
+    model: Parser = "cag",
+    word_beam: WordBeam = 100,
+    device: Device = "auto",
+) -> None:
+    """Draw one sentence's surprisal, and how its competing parses rise and fall."""
+    from synsurp.figures import drawing
+    from synsurp.figures.sentence import draw
+    from synsurp.scoring import api
+    from synsurp.tables.writing import check_output
+
+    check_output(output, suffixes=drawing.SUFFIXES)
+    drawing.render(draw, api.rivals(sentence, model, word_beam=word_beam, device=device), [output])

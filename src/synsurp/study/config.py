@@ -1,0 +1,193 @@
+"""The typed form of a study file: the one source of its checks and of its reference page."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, Field, StringConstraints, model_validator
+
+from synsurp.corpora.corpus_settings import ReadingCorpus, ReadySurprisal
+from synsurp.corpora.treebank_settings import Treebank
+from synsurp.models.architectures import ARCHITECTURES, Architecture
+from synsurp.search.settings import Beam, Caps
+from synsurp.settings import Settings
+from synsurp.simulation.settings import Simulation
+from synsurp.stats.settings import FillerAnalysis, PowerAnalysis
+from synsurp.text.pieces import PieceSettings
+from synsurp.training.settings import TrainingSettings
+
+_RESERVED = {"published", "baseline", "human", "no-surprisal"}
+
+
+def _distinct(values: tuple[Any, ...]) -> tuple[Any, ...]:
+    if len(set(values)) < len(values):
+        raise ValueError("a value is listed twice")
+    return values
+
+
+def _free(name: str) -> str:
+    if name in _RESERVED:
+        raise ValueError(f"the name {name} is reserved")
+    return name
+
+
+Name = Annotated[
+    str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$"), AfterValidator(_free)
+]
+Names = Annotated[tuple[Name, ...], AfterValidator(_distinct)]
+Width = Annotated[int, Field(ge=1, le=100_000)]
+Widths = Annotated[tuple[Width, ...], Field(min_length=1), AfterValidator(_distinct)]
+Seed = Annotated[int, Field(ge=0, lt=2**31, strict=True)]
+Seeds = Annotated[tuple[Seed, ...], Field(min_length=1), AfterValidator(_distinct)]
+
+
+class Model(Settings):
+    """A row of `models`. A model is trained here, unless it has `huggingface` or `ready`."""
+
+    like: str | None = None
+    """The architecture to start from. By default, the one with the row's own name."""
+    architecture: dict[str, Any] = {}
+    """Changes to that architecture."""
+    training: dict[str, Any] = {}
+    """Changes to the study's `training`."""
+    seeds: Seeds | None = None
+    """In place of the study's `seeds`."""
+    huggingface: str | None = None
+    """The name or folder of a causal language model. It has the one seed 0."""
+    leading_space: bool = False
+    """For `huggingface`: put a space before the first word, as the SAP Benchmark does."""
+    ready: ReadySurprisal | None = None
+
+    @property
+    def is_trained(self) -> bool:
+        return not self.huggingface and not self.ready
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        trained = self.like or self.architecture or self.training
+        if sum(map(bool, [trained, self.huggingface, self.ready])) > 1:
+            raise ValueError("a model is trained, or huggingface, or ready, and only one of these")
+        return self
+
+
+class Search(Settings):
+    """The search that goes with each word beam. The fast track is 1% of the action beam."""
+
+    least_action_beam: Width = 100
+    """The action beam is never narrower."""
+    action_beam_factor: int = Field(2, ge=1, le=10)
+    """Otherwise it is this many times the word beam."""
+    caps: Caps = Caps()
+
+    def beam(self, word_beam: int) -> Beam:
+        action_beam = max(self.least_action_beam, self.action_beam_factor * word_beam)
+        return Beam.of(word_beam, action_beam, caps=self.caps)
+
+
+class Study1(Settings):
+    """Which model best predicts reading times. Leave the section out to skip the study."""
+
+    corpora: Names = Field(min_length=1)
+    """Names from `corpora`, each analysed by itself."""
+    models: Names | None = Field(None, min_length=1)
+    """Names from `models`. By default, all."""
+    word_beam: Width = 10
+    """For syntactic models."""
+    regression: PowerAnalysis = PowerAnalysis()
+
+
+class Study2(Settings):
+    """Garden-path effects across beam widths. Leave the section out to skip the study."""
+
+    model: Name = "rnng-lc"
+    """The syntactic model whose beam is swept."""
+    references: Names = ()
+    """Models without search, drawn as reference lines."""
+    word_beams: Widths = (1, 2, 3, 4, 5, 10, 25, 50, 100, 250, 500, 1000)
+    """The sweep. Parses are forced at the widest."""
+    items: Path = Path("$DATA/sap/items/ClassicGP.csv")
+    """The garden-path sentences."""
+    dataset: Name = "sap"
+    """Their name in results. Forced parses add `-forced`."""
+    fillers: Name
+    """The name in `corpora` that converts surprisal to time."""
+    frequency: tuple[Path, ...] = ()
+    """In place of the study's `frequency`, for fillers and items alike."""
+    human_times: Path | None = None
+    """Reading times of the items, in the layout of SAP's ClassicGardenPathSet.csv."""
+    human_effects: dict[str, float] = {}
+    """Without those, published effects in ms by construction."""
+    regression: FillerAnalysis = FillerAnalysis()
+
+
+class Config(Settings):
+    """A path may start with `$DATA`, the data folder, or with `$SIMULATED`."""
+
+    study: Name
+    """Results go to `results/<study>/`."""
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    """`cuda` also asks a cluster for GPUs. Changing it reruns nothing."""
+    seeds: Seeds = (1, 2, 3)
+    """One model is trained for each."""
+    frequency: tuple[Path, ...] = (Path("$DATA/frequency/wikitext2.tsv"),)
+    """Word counts: `.tsv` lines of word and count, or `.csv` columns `word` and `logfreq`."""
+    test_sentences: int = Field(1000, ge=1)
+    """The most test trees that perplexity and F1 are measured on."""
+    simulation: Simulation | None = None
+    treebank: Treebank | None = None
+    pieces: PieceSettings = PieceSettings()
+    training: TrainingSettings = TrainingSettings()
+    models: dict[Name, Model] = Field(min_length=1)
+    corpora: dict[Name, ReadingCorpus] = {}
+    search: Search = Search()
+    study1: Study1 | None = None
+    study2: Study2 | None = None
+
+    def architecture_of(self, name: str) -> Architecture:
+        model = self.models[name]
+        if (like := model.like or name) not in ARCHITECTURES:
+            raise ValueError(f"models.{name}.like: give one of {', '.join(ARCHITECTURES)}")
+        values = ARCHITECTURES[like].model_dump() | model.architecture
+        return Architecture.checked(values, f"models.{name}.architecture")
+
+    def training_of(self, name: str) -> TrainingSettings:
+        values = self.training.model_dump() | self.models[name].training
+        return TrainingSettings.checked(values, f"models.{name}.training")
+
+    def seeds_of(self, name: str) -> tuple[int, ...]:
+        model = self.models[name]
+        return (0,) if model.huggingface else model.seeds or self.seeds
+
+    def searches(self, name: str) -> bool:
+        return self.models[name].is_trained and self.architecture_of(name).system != "words"
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        for name, model in self.models.items():
+            if model.is_trained:
+                self.architecture_of(name)
+                self.training_of(name)
+                if self.treebank is None:
+                    raise ValueError(f"treebank: needed to train {name}")
+        if one := self.study1:
+            _known("study1.corpora", one.corpora, self.corpora)
+            _known("study1.models", one.models or (), self.models)
+            if any(self.models[name].ready for name in one.models or self.models):
+                tables = [name for name, each in self.corpora.items() if each.layout == "table"]
+                _known("study1.corpora, for ready surprisal", one.corpora, tables)
+        if two := self.study2:
+            scoring = [name for name, model in self.models.items() if not model.ready]
+            _known("study2.fillers", [two.fillers], self.corpora)
+            _known("study2.model", [two.model], filter(self.searches, scoring))
+            _known(
+                "study2.references", two.references, [n for n in scoring if not self.searches(n)]
+            )
+            if {two.dataset, f"{two.dataset}-forced"} & set(self.corpora):
+                raise ValueError(f"study2.dataset: a corpus is called {two.dataset} too")
+        return self
+
+
+def _known(key: str, names: Iterable[str], options: Iterable[str]) -> None:
+    options = list(options)
+    if unknown := [name for name in names if name not in options]:
+        raise ValueError(f"{key}: {unknown[0]} is not one of [{', '.join(options)}]")

@@ -1,0 +1,70 @@
+"""What all rules share.
+
+A rule only connects files. Its inputs are its data and the source files that it runs, and its
+params are its own settings, so a change reruns exactly what depends on it.
+"""
+
+import json
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+from synsurp.errors import reported
+from synsurp.study.code import code_of
+from synsurp.study.plan import FIGURES, STUDY1_TABLES, STUDY2_TABLES, Plan, any_of
+
+with reported():
+    PLAN = Plan(
+        config,
+        source=", ".join(map(str, workflow.configfiles)),
+        listing=Path(workflow.basedir, "workflow", "sources.tsv"),
+    )
+CONFIG, INPUTS, OUT = PLAN.config, PLAN.inputs, str(PLAN.results)
+JOB = f"{shlex.quote(sys.executable)} -m synsurp.jobs"
+GPUS = int(CONFIG.device == "cuda")
+
+
+wildcard_constraints:
+    model=any_of(CONFIG.models),
+    dataset="[^/]+",
+    seed=r"\d+",
+    beam=r"\d+",
+
+
+def tables(names):
+    return [f"{OUT}/tables/{name}.csv" for name in names]
+
+
+def figures(names):
+    return [f"{OUT}/figures/{name}.{kind}" for name in names for kind in ("png", "pdf")]
+
+
+def located(paths):
+    return [str(INPUTS.locate(path)) for path in paths]
+
+
+def as_json(settings):
+    """A params function, because Snakemake would take the braces of a string for wildcards."""
+    return lambda wildcards: settings.model_dump_json()
+
+
+def reported_table(name, category, caption=None):
+    caption = f"../report/{caption or name}_table.rst"
+    return report(tables([name])[0], caption, category=category, labels={"table": name})
+
+
+if workflow.dryrun:
+    for message in INPUTS.missing.values():
+        logger.warning(message)
+
+
+onstart:
+    rules_to_run = {job.rule.name for job in workflow.dag.needrun_jobs()}
+    if INPUTS.missing and rules_to_run - {"figures"}:
+        sys.exit("\n".join(f"error: {message}" for message in INPUTS.missing.values()))
+    if "train" in rules_to_run:
+        # A cluster's login node need not have the device that its jobs will get.
+        device = CONFIG.device if workflow.local_exec else "cpu"
+        if subprocess.call([sys.executable, "-m", "synsurp", "doctor", "--device", device]):
+            sys.exit("error: no job was started, because the checks above failed")

@@ -1,0 +1,39 @@
+rule draw:
+    localrule: True
+    input:
+        table=lambda w: tables([FIGURES[w.figure]]),
+        code=lambda w: code_of("jobs.draw", f"figures.{w.figure}"),
+    output:
+        report(
+            f"{OUT}/figures/{{figure}}.png",
+            "../report/{figure}_figure.rst",
+            category=lambda w: "Study 1" if FIGURES[w.figure] in STUDY1_TABLES else "Study 2",
+            labels={"figure": "{figure}"},
+        ),
+        f"{OUT}/figures/{{figure}}.pdf",
+    log:
+        f"{OUT}/logs/draw/{{figure}}.log",
+    shell:
+        "{JOB} draw --figure {wildcards.figure} --table {input.table:q} --outputs {output:q}"
+        " 2>&1 | tee {log:q}"
+
+
+rule figures:
+    """Redraw all that can be drawn from the tables at hand. Having no inputs, it computes none."""
+    localrule: True
+    shell:
+        "{JOB} redraw --results results"
+
+
+rule publish:
+    """Parses quote other people's sentences, so they stay behind.
+
+    The copies are no outputs, or Snakemake would take a fresh clone for finished.
+    """
+    localrule: True
+    input:
+        tables(name for name in PLAN.tables if name != "parses"),
+        figures(PLAN.figures),
+        rules.provenance.output,
+    shell:
+        "{JOB} publish --files {input:q} --results {OUT}"

@@ -1,0 +1,58 @@
+rule simulate_trees:
+    localrule: True
+    input:
+        code=code_of("jobs.simulate_trees"),
+    output:
+        expand(f"{OUT}/simulated/{{split}}.mrg", split=["train", "dev", "test"]),
+    params:
+        settings=as_json(CONFIG.simulation.trees),
+    log:
+        f"{OUT}/logs/simulate_trees.log",
+    shell:
+        "{JOB} simulate_trees --settings {params.settings:q} --outputs {output:q}"
+        " 2>&1 | tee {log:q}"
+
+
+rule simulate_readers:
+    localrule: True
+    input:
+        code=code_of("jobs.simulate_readers"),
+    output:
+        expand(
+            f"{OUT}/simulated/{{name}}.csv",
+            name=["gaze", "fillers", "items", "item_times", "frequency"],
+        ),
+    params:
+        settings=as_json(CONFIG.simulation.readers),
+    log:
+        f"{OUT}/logs/simulate_readers.log",
+    shell:
+        "{JOB} simulate_readers --settings {params.settings:q} --outputs {output:q}"
+        " 2>&1 | tee {log:q}"
+
+
+def dataset_files(dataset, *names):
+    return [f"{OUT}/datasets/{dataset}/{name}.parquet" for name in names if dataset]
+
+
+PLANTED_FILLERS = PLAN.planted_corpus("fillers.csv")
+
+
+rule recovery:
+    input:
+        gaze=dataset_files(PLAN.planted_corpus("gaze.csv"), "words", "times"),
+        fillers=dataset_files(PLANTED_FILLERS, "words", "times"),
+        pairs=dataset_files(PLANTED_FILLERS and CONFIG.study2.dataset, "items", "words"),
+        frequency=f"{OUT}/simulated/frequency.csv",
+        ppp=tables(["ppp"]),
+        code=code_of("jobs.recovery"),
+    output:
+        reported_table("recovery", "Checks"),
+    params:
+        planted=as_json(CONFIG.simulation.readers),
+    log:
+        f"{OUT}/logs/recovery.log",
+    shell:
+        "{JOB} recovery --gaze {input.gaze:q} --fillers {input.fillers:q} --items {input.pairs:q}"
+        " --frequency {input.frequency:q} --ppp {input.ppp:q} --planted {params.planted:q}"
+        " --output {output:q} 2>&1 | tee {log:q}"

@@ -1,0 +1,126 @@
+"""Timkey & Linzen: garden-path effects across beam widths."""
+
+TWO = CONFIG.study2
+SWEPT = [TWO.model, *TWO.references]
+WIDEST = [max(TWO.word_beams)]
+FREQUENCY = TWO.frequency or CONFIG.frequency
+HUMAN_TIMES = [TWO.human_times] if TWO.human_times else []
+EFFECT_TABLES = ["gpe", "gpe_items"]
+
+
+def effects(source):
+    return [f"{OUT}/fits/{source}/{table}.csv" for table in EFFECT_TABLES]
+
+
+rule items:
+    localrule: True
+    input:
+        data=INPUTS.wait_for(TWO.items),
+        code=code_of("jobs.items"),
+    output:
+        words=f"{OUT}/datasets/{ITEMS}/words.parquet",
+        pairs=f"{OUT}/datasets/{ITEMS}/items.parquet",
+    params:
+        source=located([TWO.items]),
+        note=PLAN.note(),
+    log:
+        f"{OUT}/logs/items.log",
+    shell:
+        "{JOB} items --source {params.source:q} --note {params.note:q} --words {output.words:q}"
+        " --items {output.pairs:q} 2>&1 | tee {log:q}"
+
+
+rule effects_in_bits:
+    input:
+        pairs=rules.items.output.pairs,
+        free=PLAN.surprisal(SWEPT, TWO.word_beams, ITEMS),
+        forced=PLAN.surprisal([TWO.model], WIDEST, FORCED),
+        code=code_of("jobs.effects_in_bits"),
+    output:
+        effects("bits"),
+    params:
+        note=PLAN.note(),
+    log:
+        f"{OUT}/logs/effects_in_bits.log",
+    shell:
+        "{JOB} effects_in_bits --items {input.pairs:q} --free {input.free:q}"
+        " --forced {input.forced:q} --note {params.note:q} --outputs {output:q} 2>&1 | tee {log:q}"
+
+
+rule effects_in_ms:
+    """One job, so that the fits share their rows and baseline, and each starts from the last."""
+    input:
+        words=f"{OUT}/datasets/{TWO.fillers}/words.parquet",
+        times=f"{OUT}/datasets/{TWO.fillers}/times.parquet",
+        pairs=rules.items.output.pairs,
+        item_words=rules.items.output.words,
+        frequency=INPUTS.wait_for(*FREQUENCY),
+        fillers=PLAN.surprisal(SWEPT, TWO.word_beams, TWO.fillers),
+        free=rules.effects_in_bits.input.free,
+        forced=rules.effects_in_bits.input.forced,
+        code=code_of("jobs.effects_in_ms"),
+    output:
+        effects("ms"),
+        reported_table("filler_fit", "Study 2"),
+    params:
+        frequency=located(FREQUENCY),
+        regression=as_json(TWO.regression),
+        note=PLAN.note(TWO.fillers),
+    log:
+        f"{OUT}/logs/effects_in_ms.log",
+    shell:
+        "{JOB} effects_in_ms --words {input.words:q} --times {input.times:q}"
+        " --items {input.pairs:q} --item_words {input.item_words:q}"
+        " --frequency {params.frequency:q} --fillers {input.fillers:q} --free {input.free:q}"
+        " --forced {input.forced:q} --regression {params.regression:q} --note {params.note:q}"
+        " --outputs {output:q} 2>&1 | tee {log:q}"
+
+
+rule human_effects:
+    input:
+        data=INPUTS.wait_for(*HUMAN_TIMES),
+        code=code_of("jobs.human_effects"),
+    output:
+        effects("human"),
+    params:
+        times=located(HUMAN_TIMES),
+        published=lambda w: json.dumps(TWO.human_effects),
+        note=PLAN.note(),
+    log:
+        f"{OUT}/logs/human_effects.log",
+    shell:
+        "{JOB} human_effects --times {params.times:q} --published {params.published:q}"
+        " --note {params.note:q} --outputs {output:q} 2>&1 | tee {log:q}"
+
+
+use rule models as study2_table with:
+    input:
+        parts=[f"{OUT}/fits/{source}/{{table}}.csv" for source in ("bits", "ms", "human")],
+        code=code_of("jobs.gather"),
+    output:
+        reported_table("{table}", "Study 2", caption="study2"),
+    wildcard_constraints:
+        table=any_of(EFFECT_TABLES),
+    log:
+        f"{OUT}/logs/tables/{{table}}.log",
+
+
+rule parses:
+    localrule: True
+    input:
+        free=PLAN.surprisal([TWO.model], WIDEST, ITEMS),
+        forced=rules.effects_in_bits.input.forced,
+        code=code_of("jobs.parses"),
+    output:
+        reported_table("parses", "Study 2"),
+    log:
+        f"{OUT}/logs/parses.log",
+    shell:
+        "{JOB} parses --surprisal {input.free:q} {input.forced:q} --output {output:q}"
+        " 2>&1 | tee {log:q}"
+
+
+rule study2:
+    input:
+        tables(STUDY2_TABLES),
+        figures(name for name, table in FIGURES.items() if table in STUDY2_TABLES),
