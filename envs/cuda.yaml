@@ -27,6 +27,7 @@ dependencies:
   - hypothesis=6.170
   - ruff=0.16
   - mypy=1.20
+  - types-pyyaml
   - pip
   - pip:
       - snakemake==9.27.2

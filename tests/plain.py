@@ -101,9 +101,9 @@ class Parser(NamedTuple):
         model, system = self.model, self.model.architecture.system
         labels = list(range(OPEN, model.actions))
         pieces = model.vocabulary.pieces
-        if self.last_piece is not None and pieces.marker == "end":
-            if not pieces.tokenizer.id_to_token(self.last_piece).endswith("Ġ"):
-                return [SHIFT]
+        last = "Ġ" if self.last_piece is None else pieces.tokenizer.id_to_token(self.last_piece)
+        if pieces.marker == "end" and not last.endswith("Ġ"):
+            return [SHIFT]
         top = self.items[-1].kind if self.items else None
         if system == "words":
             return [SHIFT, FINISH] if top else [SHIFT]

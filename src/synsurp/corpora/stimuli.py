@@ -16,7 +16,7 @@ MAX_WORD_LENGTH = 1000  # characters
 KEY = ["sentence_id", "word_index"]
 _TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".parquet", ".gz", ".xz")
 
-Source = str | Path | Sequence[str] | pd.DataFrame
+type Source = str | Path | Sequence[str] | pd.DataFrame
 
 
 @dataclass(frozen=True)

@@ -75,7 +75,7 @@ def _recorded_sentences(path: Path) -> Iterator[tuple[int, list[dict[str, Any]]]
 
 def _samples(value: Any) -> float:
     """An empty list or array, or null, means that the word was not fixated."""
-    return float(value) if np.isscalar(value) else 0.0
+    return float(value) if isinstance(value, int | float | np.number) else 0.0
 
 
 def _sentiment_task(path: Path) -> pd.DataFrame:

@@ -24,7 +24,7 @@ def _lines(tests: pd.DataFrame) -> list[tuple[str, ...]]:
     )
     if shown.empty:  # none of the paper's pairs: show each model against the baseline
         shown = tests[(tests["subset"] == "all") & (tests["base"] == "baseline")]
-    lines = []
+    lines: list[tuple[str, ...]] = []
     for test in shown.itertuples():
         reverse = statistic.get((test.subset, test.added, test.base))
         published = getattr(test, "published_chi_square", float("nan"))

@@ -95,7 +95,7 @@ class _Run(torch.autograd.Function):
         values[1 : 1 + len(inputs)] = inputs
         cells = torch.zeros_like(values, dtype=torch.float32)
         read = inputs.new_zeros(rows, 2 * width)
-        kept = []
+        kept: list[tuple[Tensor, Tensor | None, Tensor | None]] = []
         for unit, step in circuit.steps:
             sources = circuit.sources[step]
             pair = read[step]

@@ -1,5 +1,7 @@
 """A memory in which each node's state follows from the state of the node beneath it."""
 
+from typing import Any
+
 import numpy as np
 from torch import Tensor, nn
 
@@ -14,7 +16,7 @@ class LstmMemory(nn.Module):
     def __init__(self, architecture: Architecture, dropout: float) -> None:
         super().__init__()
         width = architecture.width
-        self.layers = nn.ModuleList(
+        self.layers: Any = nn.ModuleList(
             nn.LSTM(width, width, batch_first=True) for _ in range(architecture.layers)
         )
         self.dropout = Dropout(dropout)

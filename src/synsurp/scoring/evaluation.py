@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from tokenizers.decoders import ByteLevel
@@ -38,7 +38,7 @@ def evaluate(model: LanguageModel, split: Split, beam: Beam, most: int) -> dict[
     if model.architecture.system == "words":
         return scores
 
-    def tree(actions: Sequence[int], sentence: Aligned) -> Tree:
+    def tree(actions: Iterable[int], sentence: Aligned) -> Tree:
         system, labels = model.architecture.system, model.vocabulary.labels
         text = replay(actions, system, labels, sentence.token_ending_at).brackets
         return next(read_trees([text], "a parse"))[1]
@@ -70,7 +70,7 @@ def bracket_f1(gold: Sequence[Tree], found: Sequence[Tree]) -> float:
 def _sentence(model: LanguageModel, symbols: np.ndarray) -> Aligned:
     pieces, ends_token = np.divmod(symbols[symbols >= 0], 2)
     ends = (np.flatnonzero(ends_token) + 1).tolist()
-    names = [model.vocabulary.pieces.tokenizer.id_to_token(piece) for piece in pieces]
+    names = [str(model.vocabulary.pieces.tokenizer.id_to_token(piece)) for piece in pieces]
     tokens: list[str | None] = [None] * len(pieces)
     for start, end in zip([0, *ends], ends, strict=False):
         tokens[end - 1] = ByteLevel().decode(names[start:end]).strip()

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -52,11 +52,13 @@ class CausalModel:
         if not (starts := [token for token in specials if token is not None]):
             raise InputError(f"hf:{name}: its tokenizer has no token to start a text with")
         self.start = starts[0]
-        self.model = transformers.AutoModelForCausalLM.from_pretrained(
+        self.model: Any = transformers.AutoModelForCausalLM.from_pretrained(
             name, dtype=torch.float32, trust_remote_code=False, weights_only=True
         )
         self.model.to(device).eval()
-        self.window = min(getattr(config, "max_position_embeddings", math.inf), _LONGEST_WINDOW)
+        self.window = min(
+            getattr(config, "max_position_embeddings", _LONGEST_WINDOW), _LONGEST_WINDOW
+        )
         # [2, tokens] what can come once a word is over; what can start a text that has no space.
         spaced = torch.zeros(self.model.get_output_embeddings().weight.shape[0], dtype=torch.bool)
         vocabulary = self.tokenizer.get_vocab()

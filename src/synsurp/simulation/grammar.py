@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from synsurp.syntax.trees import Tree
 
 # Symbol -> expansions and their weights. The label is the symbol up to its underscore.
+# Each ambiguity has two classes of verb with opposite biases, so items differ, as real ones do.
 # No rule is left-recursive, so prefix probabilities are finite sums.
 RULES: dict[str, dict[str, float]] = {
     "S": {"NP VP stop": 75, "SBAR_when comma NP VP stop": 20, "SBAR_when NP VP stop": 5},
@@ -30,15 +31,26 @@ RULES: dict[str, dict[str, float]] = {
     "VP": {
         "intransitive": 8,
         "intransitive PP": 20,
-        "optional NP": 15,
-        "giving NP": 14,
-        "giving NP NP": 8,
-        "knowing NP": 20,
-        "knowing SBAR_that": 15,
+        "watching NP": 10,
+        "studying NP": 5,
+        "sending NP": 12,
+        "sending NP NP": 6,
+        "handing NP": 1,
+        "handing NP NP": 3,
+        "finding NP": 18,
+        "finding SBAR_that": 3,
+        "knowing NP": 2,
+        "knowing SBAR_that": 12,
     },
-    "VP_when": {"optional NP": 5, "optional": 3, "intransitive": 2},
+    "VP_when": {
+        "watching NP": 8,
+        "watching": 1,
+        "studying NP": 1,
+        "studying": 6,
+        "intransitive": 4,
+    },
     "VP_passive": {"was VP_participle": 1},
-    "VP_participle": {"giving NP_simple": 1},
+    "VP_participle": {"sending NP_simple": 1, "handing NP_simple": 4},
 }
 # Each category's words, the nth with weight 1 / n.
 WORDS = {
@@ -50,9 +62,12 @@ WORDS = {
         "adjective": "old young little tired clever curious famous enormous",
         "preposition": "near in behind beside",
         "intransitive": "slept fell laughed arrived vanished trembled",
-        "optional": "watched visited attacked studied",
-        "giving": "sent offered handed fed",
-        "knowing": "knew found noticed remembered",
+        "watching": "watched visited",
+        "studying": "studied hunted",
+        "sending": "sent offered",
+        "handing": "handed fed",
+        "finding": "found noticed",
+        "knowing": "knew believed",
         "when": "when while after because",
         "that": "that",
         "who": "who",

@@ -1,6 +1,7 @@
 """Simulated experiments, written as a lab would save them."""
 
 import random
+import re
 from collections import Counter
 
 import numpy as np
@@ -11,12 +12,13 @@ from synsurp.simulation.grammar import WORDS, draw_tree, shown, surprisals
 from synsurp.simulation.settings import SimulatedReaders
 
 SPILLOVER = 0.5
-# The disambiguating word follows the bar. Only the unambiguous sentence has the bracketed part.
+# Only the unambiguous sentence has the bracketed part. Items take turns at the classes of verb.
 _FRAMES = {
-    "MVRR": "det noun [who was] giving det noun | intransitive preposition det noun stop",
-    "NPS": "det noun knowing [that] det noun | intransitive preposition det noun stop",
-    "NPZ": "when det noun optional [comma] det noun | intransitive preposition det noun stop",
+    "MVRR": "det noun [who was] sending/handing det noun",
+    "NPS": "det noun finding/knowing [that] det noun",
+    "NPZ": "when det noun watching/studying [comma] det noun",
 }
+_ENDING = "intransitive preposition det noun stop"  # from the disambiguating word on
 
 
 def true_surprisal(words: pd.DataFrame) -> pd.DataFrame:
@@ -44,7 +46,8 @@ def simulate(settings: SimulatedReaders) -> dict[str, pd.DataFrame]:
 
     def effect_of(levels: pd.Series, deviation: float) -> np.ndarray:
         codes, distinct = pd.factorize(levels)
-        return noise.normal(0, deviation, len(distinct))[codes]
+        effects = noise.normal(0, deviation, len(distinct))
+        return (effects - effects.mean())[codes]  # so the sample's mean is the planted one
 
     def self_paced(words: pd.DataFrame) -> pd.DataFrame:
         """In the columns of the SAP Benchmark."""
@@ -88,8 +91,8 @@ def _items(count: int, chance: random.Random) -> pd.DataFrame:
     for construction, frame in _FRAMES.items():
         for item in range(1, count + 1):
             start, cue, middle, end = (
-                [chance.choice(WORDS[category]) for category in part.split()]
-                for part in frame.replace("[", "|").replace("]", "|").split("|")
+                [chance.choice(WORDS[slot.split("/")[-(item % 2)]]) for slot in part.split()]
+                for part in [*re.split(r"[][]", frame), _ENDING]
             )
             for ambiguity, before in (
                 ("ambiguous", shown(start + middle)),

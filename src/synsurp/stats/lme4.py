@@ -15,6 +15,8 @@ import pandas as pd
 
 from synsurp.errors import InputError
 
+_PILOT_ROWS, _PILOT_LEVELS = 200_000, 200  # beyond these, a pilot fit pays for itself
+
 
 class Fit(NamedTuple):
     log_likelihood: float
@@ -68,6 +70,10 @@ def fit(
     `start` is an earlier fit with the same random effects, on much the same data.
     """
     r = _r()
+    if start is None and len(random) > 1 and len(rows) > _PILOT_ROWS:
+        level, levels_seen = pd.factorize(rows[next(iter(random))])
+        if len(levels_seen) > _PILOT_LEVELS:  # a tenth of the readers gives a cheap start
+            start = fit(rows[level % 10 == 0], response, predictors, random)
     name = {column: f"v{n}" for n, column in enumerate([response, *predictors, *random])}
     levels, columns = {}, {}
     for column in name:

@@ -4,7 +4,7 @@ Top-down opens a constituent before its children. Left-corner opens it after its
 ends with FINISH. A words-only model shifts every piece, then finishes.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from synsurp.syntax.trees import escape
@@ -21,7 +21,7 @@ class PartialTree(NamedTuple):
 
 
 def replay(
-    actions: Sequence[int],
+    actions: Iterable[int],
     system: System,
     labels: Sequence[str],
     token_ending_at: Sequence[str | None],

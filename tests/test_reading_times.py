@@ -1,0 +1,123 @@
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from conftest import ROOT
+from layouts import write_zuco_mat
+
+from synsurp.corpora import sap, zuco
+from synsurp.corpora.corpus_settings import ReadingCorpus, ReadySurprisal
+from synsurp.corpora.frequency import read_counts
+from synsurp.corpora.garden_paths import read_items
+from synsurp.corpora.reading_times import read_mapped, read_ready_surprisal
+from synsurp.errors import InputError
+from synsurp.stats.garden_paths import at_regions, effect_tables
+from synsurp.stats.power import Subset
+from synsurp.stats.predictors import describe_times, exclude, variables_of
+from synsurp.stats.settings import PowerAnalysis
+
+
+@pytest.mark.parametrize("measure", zuco.MEASURES)
+def test_zuco_equals_an_independent_extract(data, check_data, measure):
+    words, times = zuco.read_extracts(data / "zuco", measure)
+    check = pd.read_parquet(check_data / "zuco.parquet")
+    check = check.assign(sentence_id=check["task"] + "-" + check["sent_id"].astype(str))
+    check = check.rename(columns={"subject": "reader", "word_id": "word_index"})
+    both = times.merge(words).merge(check, on=["reader", "sentence_id", "word_index"])
+    assert len(both) == len(times) == len(check) == 160_603
+    assert (both["word_x"] == both["word_y"]).mean() > 0.995  # the other text lost its accents
+    np.testing.assert_array_equal(both["time"], both[f"{measure}_ms"].astype(float))
+
+
+@pytest.mark.parametrize(
+    ("rules", "before", "after"), [("default", 78_848, 78_303), ("paper", 79_709, 79_158)]
+)
+def test_zuco_row_counts(data, rules, before, after):
+    analysis, counts = PowerAnalysis(rules=rules), read_counts([data / "frequency/wikitext2.tsv"])
+    rows = describe_times(*zuco.read_extracts(data / "zuco", "GD"), counts, rules)
+    rows, _ = exclude(rows, variables_of(analysis.terms), [], drop_unseen=True)
+    assert (len(rows), len(Subset(rows, analysis).rows)) == (before, after)
+    if rules == "paper":
+        assert (rows["sentence_length"] >= rows["sentence_length"].mean()).sum() == 36_814
+
+
+def test_official_zuco_files(tmp_path):
+    first = [("An", 100), ("emp11111ty", None), ("film.1", 150)]
+    write_zuco_mat(tmp_path, "ZAB", "SR", [first, None, [("Yes.", 60)]])
+    write_zuco_mat(tmp_path, "ZDM", "NR", [[("He", None), ("left.", 75)]])
+    words, times = zuco.read_official(tmp_path, "GD")
+    assert words["word"].tolist() == ["An", "empty", "film.", "Yes.", "He", "left."]
+    assert times["sentence_id"].tolist() == ["SR-0"] * 3 + ["SR-2", "NR-0", "NR-0"]
+    np.testing.assert_array_equal(times["time"], [200, np.nan, 300, 120, np.nan, 150])
+
+
+def test_ucl_by_column_mapping(data):
+    ucl = yaml.safe_load((ROOT / "workflow/studies/open-small.yaml").read_text())["corpora"]["ucl"]
+    words, times = read_mapped(ReadingCorpus(**ucl | {"path": data / "ucl/eyetracking.tsv"}))
+    assert words["sentence_id"].nunique() == 205
+    assert (~times["excluded"] & times["time"].notna()).sum() == 32_793
+
+
+def test_a_repeated_reader_and_word_is_refused(tmp_path):
+    (tmp_path / "t.csv").write_text(
+        "reader,sentence_id,word_index,word,time\na,1,0,x,9\na,1,0,x,8\n"
+    )
+    with pytest.raises(InputError, match="row 3: reader 'a' already has a row"):
+        read_mapped(ReadingCorpus(path=tmp_path / "t.csv"))
+
+
+def test_ready_surprisal_recovers_words_that_have_no_row(tmp_path):
+    (tmp_path / "t.csv").write_text("sentence_id,word_index,word,s_1,p_1\nx,0,A,1,\nx,2,ran,3,2\n")
+    ready = ReadySurprisal(column="s_{seed}", previous="p_{seed}", unit="nats")
+    table = read_ready_surprisal(ReadingCorpus(path=tmp_path / "t.csv"), ready, seed=1)
+    assert (table["surprisal_bits"] * math.log(2)).tolist() == pytest.approx([1, 2, 3])
+
+
+def test_sap_fillers(tmp_path):
+    (tmp_path / "Fillers.csv").write_text(
+        "MD5,Type,item,Sentence,WordPosition,EachWord,RT\n"
+        + "".join(
+            f"ab12,FILLER1,73, Well%2C dogs bark. ,{n},x,{rt}\n" for n, rt in ((1, 300), (2, 7001))
+        )
+        + "cd34,FILLER1,73,Well%2C dogs bark.,2,dogs,-5\n"
+    )
+    words, times = sap.read_fillers(tmp_path / "Fillers.csv")
+    assert words["word"].tolist() == ["Well,", "dogs", "bark."]
+    assert times["reader"].tolist() == ["0", "0", "1"]
+    np.testing.assert_array_equal(times["time"], [300, np.nan, np.nan])
+
+
+def test_real_npz_times_give_the_raw_means(check_data):
+    effects, _ = effect_tables(sap.read_garden_path_times(check_data / "sap-npz.csv.xz"))
+    assert effects["gpe"][:3].tolist() == pytest.approx([124.4, 151.3, 63.6], abs=0.05)
+
+
+def test_the_sap_authors_surprisals_give_their_effects(data):
+    items = read_items(data / "sap/items/ClassicGP.csv")
+    ambiguous = items[items["ambiguous"]]
+    assert (len(ambiguous), set(ambiguous["disambiguating"] - ambiguous["verb"])) == (72, {3})
+    theirs = pd.read_csv(data / "sap/surprisal/ClassicGP.gpt2.csv")
+    theirs = theirs.merge(items, left_on="Sentence", right_on="sentence")
+    words = theirs.assign(word_index=theirs["word_pos"], bits=theirs["sum_surprisal"] / math.log(2))
+    effects, _ = effect_tables(at_regions(items, words, "bits"))
+    published = [2.83, 1.48, -0.13, 2.35, 1.15, -0.11, 6.91, 1.46, -0.05]
+    assert effects.query("region != 'mean'")["gpe"].tolist() == pytest.approx(published, abs=0.005)
+
+
+@pytest.mark.parametrize(
+    ("second", "message"),
+    [
+        ("1,NP/S,ambiguous,He saw that it ran far away.,4", "one ambiguous and one unambiguous"),
+        ("1,NP/S,unambiguous,He saw that it ran far away.,3", "two disambiguating words"),
+        ("1,NP/S,unambiguous,He saw that it ran far.,4", "row 3: .* two after it"),
+    ],
+)
+def test_faulty_items_are_refused(tmp_path, second, message):
+    header = "item,construction,ambiguity,sentence,disambiguating_index"
+    (tmp_path / "i.csv").write_text(
+        f"{header}\n1,NP/S,ambiguous,He saw it ran far away.,3\n{second}\n"
+    )
+    with pytest.raises(InputError, match=message):
+        read_items(tmp_path / "i.csv")

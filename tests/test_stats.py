@@ -1,0 +1,191 @@
+import itertools
+import random
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import bootstrap
+
+import synsurp
+from synsurp.corpora import sap
+from synsurp.corpora.garden_paths import read_items
+from synsurp.corpora.stimuli import KEY, word_rows
+from synsurp.simulation import grammar
+from synsurp.simulation.readers import simulate, true_surprisal
+from synsurp.simulation.recovery import filler_checks
+from synsurp.simulation.settings import SimulatedReaders
+from synsurp.stats.fillers import Fillers
+from synsurp.stats.garden_paths import effect_tables
+from synsurp.stats.held_out import sign_flip_p
+from synsurp.stats.predictors import describe_times, describe_words, exclude, surprisal_at
+from synsurp.stats.settings import FillerAnalysis
+from synsurp.tables.writing import write_table
+
+PLANTED = SimulatedReaders(readers=12, sentences=40)
+
+# Study 1 from the raw files, sharing no code with the package.
+PLAIN_STUDY_1 = """
+d <- read.csv("gaze.csv"); f <- read.csv("frequency.csv")
+w <- merge(read.csv("a.csv"), read.csv("b.csv"), by = c("sentence_id", "word_index", "word"))
+w$freq <- log(exp(f$logfreq[match(gsub("[.,]", "", w$word), f$word)]) + 1); w$len <- nchar(w$word)
+w$last <- w$word_index == ave(w$word_index, w$sentence_id, FUN = max)
+p <- transform(w, word_index = word_index + 1)
+d <- merge(merge(d, w), p, by = c("sentence_id", "word_index"), suffixes = c("", "1"))
+d <- subset(d, time > 0 & !last)
+base <- log(time) ~ order + word_index + len + len1 + freq + freq1 + (1 | reader)
+d <- d[abs(scale(resid(lmer(base, d, REML = FALSE)))) <= 3, ]
+a <- update(base, ~ . + surprisal_bits.x + surprisal_bits.x1)
+both <- update(a, ~ . + surprisal_bits.y + surprisal_bits.y1)
+m <- lapply(c(base, a, both), lmer, data = d, REML = FALSE)
+cat(format(c(nrow(d), logLik(m[[2]]) - logLik(m[[1]]), anova(m[[2]], m[[3]])$Chisq[2],
+             fixef(m[[2]])["surprisal_bits.x"]), digits = 12))
+"""
+PLAIN_FILLERS = """
+d <- read.csv("rows.csv"); new <- read.csv("new.csv")
+base <- lmer(time ~ position + freq + length + prev_freq + prev_length + (1 | reader) +
+  (1 | sentence_id), d, REML = FALSE)
+full <- lmer(time ~ scale(surp) + scale(prev_surp) + position + freq + length + prev_freq +
+  prev_length + (1 + scale(surp) + scale(prev_surp) | reader) + (1 | sentence_id), d, REML = FALSE)
+cat(format(c(logLik(full) - logLik(base), predict(full, new, re.form = NA)), digits = 12))
+"""
+
+
+def rscript(code, folder):
+    (folder / "plain.R").write_text("suppressMessages(library(lme4))\n" + code)
+    command = [Path(sys.prefix, "bin", "Rscript"), "plain.R"]
+    return [float(x) for x in subprocess.check_output(command, cwd=folder, text=True).split()]
+
+
+def blurred(words, seed, deviation=2):
+    noise = np.random.default_rng(seed).normal(0, deviation, len(words))
+    return words.assign(surprisal_bits=words["surprisal_bits"] + noise)
+
+
+@pytest.fixture(scope="module")
+def lab(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("lab")
+    for name, table in simulate(PLANTED).items():
+        table.to_csv(folder / name, index=False)
+    truth = true_surprisal(pd.read_csv(folder / "gaze.csv")[[*KEY, "word"]].drop_duplicates())
+    for seed, name in enumerate("ab"):
+        blurred(truth, seed).to_csv(folder / f"{name}.csv", index=False)
+    return folder
+
+
+def compare(lab, times="gaze.csv", **models):
+    files = {name: lab / file for name, file in models.items()}
+    return synsurp.compare(
+        lab / times, files, columns={"order": "order"}, frequency=lab / "frequency.csv"
+    )
+
+
+def test_power_and_nested_tests_equal_a_plain_rscript(lab):
+    tables = compare(lab, a="a.csv", b="b.csv")
+    power = tables["ppp"].query("model == 'a' and subset == 'all'").iloc[0]
+    nested = tables["nested"].query("subset == 'all' and base == 'a'").iloc[0]
+    ours = [power["n"], power["delta_loglik"], nested["chi_square"], power["slope"]]
+    assert ours == pytest.approx(rscript(PLAIN_STUDY_1, lab), rel=1e-5)
+    assert power["chi_square"] == 2 * power["delta_loglik"]
+    held_out = tables["heldout"].set_index("model")["delta_loglik_per_token"]
+    assert 0 < held_out["a"] < 1.2 * power["delta_loglik_per_token"]
+    difference = tables["heldout_pairs"]["delta_loglik_per_token"].item()
+    assert difference == pytest.approx(held_out["a"] - held_out["b"])
+
+
+def test_units_and_names_change_nothing(lab):
+    scaled = pd.read_csv(lab / "a.csv").eval("surprisal_bits = surprisal_bits * 1000")
+    scaled.to_parquet(lab / "scaled.parquet")
+    times = pd.read_csv(lab / "gaze.csv")
+    names = ["007", "7", "NA", "null", "None", "a|b", "quit()", "=A1", "é", "x y", "1e1", "10"]
+    write_table(times.assign(reader=np.take(names, times["reader"])), lab / "odd.xlsx")
+    expected = compare(lab, a="a.csv")["ppp"]["delta_loglik"].tolist()
+    tables = compare(lab, "odd.xlsx", **{"a": "a.csv", "stop('x') + y": "scaled.parquet"})
+    for _, rows in tables["ppp"].groupby("model"):
+        assert rows["delta_loglik"].tolist() == pytest.approx(expected, abs=1e-5)
+
+
+def test_surprisal_of_other_words_is_refused(lab):
+    pd.read_csv(lab / "a.csv").eval("word_index = word_index + 1").to_csv(
+        lab / "off.csv", index=False
+    )
+    with pytest.raises(synsurp.InputError, match=r"off\.csv: word 1 of sentence 0 is"):
+        compare(lab, a="off.csv")
+
+
+def test_rows_that_any_model_lacks_leave_for_all_and_lags_come_from_the_text():
+    words = word_rows(["s"], [["x" * n for n in range(1, 12)]])
+    times = words[KEY].assign(reader="r", time=200.0, excluded=False)
+    times.loc[5, "time"] = np.nan
+    a, b = (words.assign(surprisal_bits=1.0).drop(index=row) for row in (3, 7))
+    rows, _ = exclude(describe_times(words, times, Counter(), "default"), ["surp"], [a, b], False)
+    assert rows["word_index"].tolist() == [1, 2, 4, 6, 8, 9]
+    assert rows["prev_length"].tolist() == [1, 2, 4, 6, 8, 9]
+
+
+def test_sign_flips_equal_enumeration():
+    differences = np.random.default_rng(1).normal(0.5, 1, 10)
+    sums = np.array(list(itertools.product([-1, 1], repeat=10))) @ differences
+    exact = np.mean(np.abs(sums) >= abs(differences.sum()) - 1e-12)
+    assert sign_flip_p(differences, 100_000) == pytest.approx(exact, abs=0.005)
+
+
+def test_a_warm_started_filler_fit_and_its_predictions_equal_a_plain_rscript(lab):
+    corpus, counts = sap.read_fillers(lab / "fillers.csv"), Counter(the=900, a=500, dog=20)
+    truth = true_surprisal(corpus.words)
+    fillers = Fillers(describe_times(*corpus, counts, "default"), [truth], FillerAnalysis())
+    fillers.fit(blurred(truth, 0, deviation=6))  # a poor place to start from
+    model = fillers.fit(truth)
+    new = true_surprisal(word_rows(["new"], ["the girl sent a dog slept near a river.".split()]))
+    words = model.predict(describe_words(new[[*KEY, "word"]], counts, "default"), new)[1:]
+    words.to_csv(lab / "new.csv")
+    fillers.rows.join(surprisal_at(fillers.rows, truth, ["surp", "prev_surp"])).to_csv(
+        lab / "rows.csv"
+    )
+    gain, *predicted = rscript(PLAIN_FILLERS, lab)
+    assert fillers.summary(model)["delta_loglik"] == pytest.approx(gain, abs=0.01)
+    assert words["time"].tolist() == pytest.approx(predicted, abs=0.05)
+
+
+def test_the_filler_fit_recovers_the_planted_slope_and_effects(tmp_path):
+    planted = SimulatedReaders(readers=40, seed=3)
+    for name, table in simulate(planted).items():
+        table.to_csv(tmp_path / name, index=False)
+    items = read_items(tmp_path / "items.csv")
+    words = word_rows(items["sentence_id"].tolist(), items["sentence"].str.split().tolist())
+    checks = filler_checks(
+        sap.read_fillers(tmp_path / "fillers.csv"), items, words, Counter(a=9), planted
+    )
+    assert [check[-1] for check in checks] == [True] * 4, checks
+
+
+def test_effects_and_intervals_equal_scipys_and_incomplete_pairs_leave():
+    cells = itertools.product(["X"], map(str, range(25)), [True, False], range(3), range(2))
+    rows = pd.DataFrame(cells, columns=["construction", "item", "ambiguous", "region", "seed"])
+    rows["value"] = np.random.default_rng(0).normal(rows["ambiguous"] * 2.0)
+    rows.loc[0, "value"] = np.nan
+    means = rows.query("item != '0'").pivot_table("value", "item", "ambiguous")
+    by_item = means[True] - means[False]
+    interval = bootstrap((by_item,), np.mean, method="percentile", rng=0).confidence_interval
+    effects, items = effect_tables(rows)
+    mean = effects.iloc[-1]
+    assert (mean["n_items"], mean["n_dropped"]) == (24, 1)
+    assert mean["gpe"] == pytest.approx(by_item.mean())
+    assert [mean["lower"], mean["upper"]] == pytest.approx(list(interval), abs=0.02)
+    found = items.query("region == 'mean'").set_index("item")["gpe"]
+    assert found.to_dict() == pytest.approx(by_item.to_dict())
+
+
+def test_the_grammars_surprisal_matches_its_samples():
+    chance = random.Random(0)
+    draws = [grammar.draw_tree(chance).words() for _ in range(12_000)]
+    share = np.mean([words[:3] == ["the", "girl", "sent"] for words in draws])
+    assert share == pytest.approx(2 ** -sum(grammar.surprisals(["the", "girl", "sent"])), rel=0.3)
+
+
+def test_statistics_import_no_torch():
+    code = "import sys, synsurp.jobs.power, synsurp.jobs.effects_in_ms, synsurp.stats.api"
+    subprocess.run([sys.executable, "-c", f"{code}; assert 'torch' not in sys.modules"], check=True)

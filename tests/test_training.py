@@ -1,0 +1,153 @@
+import json
+import resource
+import signal
+import subprocess
+import sys
+
+import pytest
+import torch
+from toys import SHAPES
+
+from synsurp.corpora.treebank_settings import Treebank
+from synsurp.errors import InputError
+from synsurp.models import devices
+from synsurp.models.architectures import ARCHITECTURES
+from synsurp.models.storage import load_model
+from synsurp.text.pieces import PieceSettings
+from synsurp.training import loop
+from synsurp.training.batching import Batches
+from synsurp.training.preparation import prepare
+from synsurp.training.settings import TrainingSettings
+
+# `synsurp train`, saving after every step, and killed outright before the step given first.
+KILLED = """
+import os, signal, sys
+from synsurp.cli import app
+from synsurp.training import loop
+loop.SECONDS_BETWEEN_CHECKPOINTS, step = 0, loop.Trainer.step
+def fatal(self, layout, number):
+    if number == int(sys.argv[1]):
+        os.kill(os.getpid(), signal.SIGKILL)
+    return step(self, layout, number)
+loop.Trainer.step = fatal
+app(sys.argv[2:])
+"""
+
+
+@pytest.fixture(scope="module")
+def corpus(tmp_path_factory, treebank_file):
+    treebank = Treebank(layout="files", train=[treebank_file])
+    return prepare(treebank, PieceSettings(size=300), tmp_path_factory.mktemp("corpus") / "corpus")
+
+
+def train(corpus, folder, name="rnng", shape=(), **settings):
+    shape = SHAPES[name].model_copy(update={"width": 16, "layers": 1, **dict(shape)})
+    settings = TrainingSettings(**{"epochs": 2, "batch_size": 32, "learning_rate": 0.01} | settings)
+    loop.train(
+        corpus, shape, settings, 1, torch.device("cpu"), folder / "model", folder / "state", {}
+    )
+    return json.loads((folder / "model/model.json").read_text())["training"]
+
+
+@pytest.mark.parametrize("name", ARCHITECTURES)
+def test_five_trees_train_at_batch_size_two(tmp_path, treebank_file, name):
+    (path := tmp_path / "five.mrg").write_text(
+        "".join(treebank_file.read_text().splitlines(True)[:5])
+    )
+    five = prepare(
+        Treebank(layout="files", train=[path], dev=[path]), PieceSettings(), tmp_path / "c"
+    )
+    losses = train(five, tmp_path, name, epochs=4, batch_size=2, precision="float32")[
+        "development_losses"
+    ]
+    assert losses[-1] < losses[0]
+
+
+def test_the_best_epoch_is_the_one_saved(corpus, tmp_path, monkeypatch):
+    measure, real, told = loop.loss_per_piece, [], iter([3.0, 1.0, 2.0])
+    monkeypatch.setattr(loop, "loss_per_piece", lambda dev: real.append(measure(dev)) or next(told))
+    train(corpus, tmp_path, epochs=3)
+    saved = Batches(load_model(tmp_path / "model"), corpus.split("dev"), 32)
+    assert measure(saved) == pytest.approx(real[1], abs=1e-6)
+    assert real[1] != pytest.approx(real[2], abs=1e-3)
+
+
+def test_trees_that_do_not_fit_are_skipped_and_counted(corpus, tmp_path):
+    split = corpus.split("train")
+    too_long = sum(end - start > 50 for start, end in split.bounds)
+    assert too_long > 0
+    assert train(corpus, tmp_path, "cag-nocomp", {"positions": 50})["skipped_trees"] == too_long
+
+
+def test_a_killed_run_ends_with_the_weights_of_an_unbroken_one(tmp_path, treebank_file):
+    def run(output, kill_at):
+        options = (
+            "--model cag --width 16 --layers 1 --pieces 300 --epochs 3 --batch-size 32".split()
+        )
+        command = [sys.executable, "-c", KILLED, kill_at, "train", treebank_file, *options]
+        return subprocess.run(
+            [*command, "--output", tmp_path / output], capture_output=True, text=True
+        )
+
+    assert run("unbroken", "-1").returncode == 0
+    assert run("broken", "6").returncode == -signal.SIGKILL  # in the middle of an epoch
+    assert not (tmp_path / "broken").exists()
+    assert run("broken", "8").returncode == -signal.SIGKILL  # between two
+    assert "resuming after step 8 of 12" in run("broken", "-1").stderr
+    for name in ("weights.safetensors", "model.json"):
+        assert (tmp_path / "broken" / name).read_bytes() == (
+            tmp_path / "unbroken" / name
+        ).read_bytes()
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["broken", "unbroken"]
+
+
+def after_first_epoch(monkeypatch, mishap):
+    step = loop.Trainer.step
+
+    def unlucky(self, layout, number):
+        if number == len(self.batches):
+            mishap(self)
+        return step(self, layout, number)
+
+    monkeypatch.setattr(loop.Trainer, "step", unlucky)
+
+
+def test_divergence_keeps_the_last_good_state_for_its_own_settings(
+    corpus, tmp_path, monkeypatch, capsys
+):
+    after_first_epoch(monkeypatch, lambda trainer: trainer.model.piece_bias.data.fill_(torch.nan))
+    with pytest.raises(InputError, match=r"diverged by step 8.*last good state"):
+        train(corpus, tmp_path)
+    assert not (tmp_path / "model").exists()
+    monkeypatch.undo()
+    train(corpus, tmp_path, dropout=0.2)
+    assert "resuming" not in capsys.readouterr().err
+    train(corpus, tmp_path)
+    assert "resuming after step 4" in capsys.readouterr().err
+
+
+def test_a_full_disk_keeps_the_last_good_state(corpus, tmp_path, monkeypatch):
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    after_first_epoch(
+        monkeypatch, lambda _: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, limits[1]))
+    )
+    try:
+        with pytest.raises(OSError, match=r"state/\w+\.safetensors"):
+            train(corpus, tmp_path)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    monkeypatch.undo()
+    assert len(list((tmp_path / "state").iterdir())) == 1
+    assert train(corpus, tmp_path) == train(corpus, tmp_path / "fresh")
+
+
+def test_jobs_spread_over_cards_and_then_share_them(tmp_path, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
+    with devices.claim_device("auto", tmp_path) as first:
+        with (
+            devices.claim_device("auto", tmp_path) as second,
+            devices.claim_device("cuda", tmp_path) as third,
+        ):
+            assert [first.index, second.index, third.index] == [0, 1, 0]
+        with devices.claim_device("auto", tmp_path) as later:
+            assert later.index == 1
