@@ -1,9 +1,8 @@
-"""Surprisal from sequential and syntactic language models, tested against human reading.
-
-    snakemake --cores N [--configfile workflow/studies/NAME.yaml] [TARGET]
-
-Targets: all (the default), study1, study2, models, figures, publish.
-"""
+# Surprisal from sequential and syntactic language models, tested against human reading.
+#
+#     snakemake --cores N [--configfile workflow/studies/NAME.yaml] [TARGET]
+#
+# Targets: all (the default), study1, study2, models, figures, publish.
 
 from snakemake.utils import min_version
 

@@ -1,8 +1,7 @@
-"""What all rules share.
-
-A rule only connects files. Its inputs are its data and the source files that it runs, and its
-params are its own settings, so a change reruns exactly what depends on it.
-"""
+# What all rules share.
+#
+# A rule only connects files. Its inputs are its data and the source files that it runs, and its
+# params are its own settings, so a change reruns exactly what depends on it.
 
 import json
 import shlex

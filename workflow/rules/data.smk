@@ -1,12 +1,12 @@
+# Download a group of listed files where they are absent, and check every hash.
 rule retrieve:
-    """Download a group of listed files where they are absent, and check every hash."""
-    localrule: True
     output:
         f"{OUT}/retrieved/{{group}}.csv",
-    params:
-        state=lambda w: INPUTS.group_state(w.group),
     log:
         f"{OUT}/logs/retrieve/{{group}}.log",
+    localrule: True
+    params:
+        state=lambda w: INPUTS.group_state(w.group),
     shell:
         "{JOB} retrieve --listing {INPUTS.listing:q} --group {wildcards.group}"
         " --output {output:q} 2>&1 | tee {log:q}"
@@ -19,28 +19,28 @@ rule corpus:
     output:
         words=f"{OUT}/datasets/{{dataset}}/words.parquet",
         times=f"{OUT}/datasets/{{dataset}}/times.parquet",
+    log:
+        f"{OUT}/logs/corpus/{{dataset}}.log",
     wildcard_constraints:
         dataset=any_of(CONFIG.corpora),
     params:
         corpus=lambda w: INPUTS.corpus(w.dataset).model_dump_json(exclude={"stand_in"}),
         note=PLAN.note(),
-    log:
-        f"{OUT}/logs/corpus/{{dataset}}.log",
     shell:
         "{JOB} corpus --corpus {params.corpus:q} --note {params.note:q}"
         " --words {output.words:q} --times {output.times:q} 2>&1 | tee {log:q}"
 
 
 rule provenance:
-    localrule: True
     input:
         data=PLAN.data,
     output:
         directory(f"{OUT}/provenance"),
-    params:
-        config=lambda w: json.dumps(PLAN.resolved()),
     log:
         f"{OUT}/logs/provenance.log",
+    localrule: True
+    params:
+        config=lambda w: json.dumps(PLAN.resolved()),
     shell:
         "{JOB} provenance --config {params.config:q} --data {input.data:q}"
         " --output {output:q} 2>&1 | tee {log:q}"

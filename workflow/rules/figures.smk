@@ -1,5 +1,4 @@
 rule draw:
-    localrule: True
     input:
         table=lambda w: tables([FIGURES[w.figure]]),
         code=lambda w: code_of("jobs.draw", f"figures.{w.figure}"),
@@ -13,27 +12,26 @@ rule draw:
         f"{OUT}/figures/{{figure}}.pdf",
     log:
         f"{OUT}/logs/draw/{{figure}}.log",
+    localrule: True
     shell:
         "{JOB} draw --figure {wildcards.figure} --table {input.table:q} --outputs {output:q}"
         " 2>&1 | tee {log:q}"
 
 
+# Redraw all that can be drawn from the tables at hand. Having no inputs, it computes none.
 rule figures:
-    """Redraw all that can be drawn from the tables at hand. Having no inputs, it computes none."""
     localrule: True
     shell:
         "{JOB} redraw --results results"
 
 
+# Parses quote other people's sentences, so they stay behind. The copies are no outputs, or
+# Snakemake would take a fresh clone for finished.
 rule publish:
-    """Parses quote other people's sentences, so they stay behind.
-
-    The copies are no outputs, or Snakemake would take a fresh clone for finished.
-    """
-    localrule: True
     input:
         tables(name for name in PLAN.tables if name != "parses"),
         figures(PLAN.figures),
         rules.provenance.output,
+    localrule: True
     shell:
         "{JOB} publish --files {input:q} --results {OUT}"

@@ -1,20 +1,19 @@
 rule simulate_trees:
-    localrule: True
     input:
         code=code_of("jobs.simulate_trees"),
     output:
         expand(f"{OUT}/simulated/{{split}}.mrg", split=["train", "dev", "test"]),
-    params:
-        settings=as_json(CONFIG.simulation.trees),
     log:
         f"{OUT}/logs/simulate_trees.log",
+    localrule: True
+    params:
+        settings=as_json(CONFIG.simulation.trees),
     shell:
         "{JOB} simulate_trees --settings {params.settings:q} --outputs {output:q}"
         " 2>&1 | tee {log:q}"
 
 
 rule simulate_readers:
-    localrule: True
     input:
         code=code_of("jobs.simulate_readers"),
     output:
@@ -22,10 +21,11 @@ rule simulate_readers:
             f"{OUT}/simulated/{{name}}.csv",
             name=["gaze", "fillers", "items", "item_times", "frequency"],
         ),
-    params:
-        settings=as_json(CONFIG.simulation.readers),
     log:
         f"{OUT}/logs/simulate_readers.log",
+    localrule: True
+    params:
+        settings=as_json(CONFIG.simulation.readers),
     shell:
         "{JOB} simulate_readers --settings {params.settings:q} --outputs {output:q}"
         " 2>&1 | tee {log:q}"
@@ -48,10 +48,10 @@ rule recovery:
         code=code_of("jobs.recovery"),
     output:
         reported_table("recovery", "Checks"),
-    params:
-        planted=as_json(CONFIG.simulation.readers),
     log:
         f"{OUT}/logs/recovery.log",
+    params:
+        planted=as_json(CONFIG.simulation.readers),
     shell:
         "{JOB} recovery --gaze {input.gaze:q} --fillers {input.fillers:q} --items {input.pairs:q}"
         " --frequency {input.frequency:q} --ppp {input.ppp:q} --planted {params.planted:q}"

@@ -1,4 +1,4 @@
-"""Yoshida, Sugimoto & Oseki (2025): which architecture best predicts reading times."""
+# Yoshida, Sugimoto & Oseki (2025): which architecture best predicts reading times.
 
 ONE = CONFIG.study1
 
@@ -12,12 +12,12 @@ rule power:
         code=code_of("jobs.power"),
     output:
         [f"{OUT}/fits/dataset={{dataset}}/{table}.csv" for table in STUDY1_TABLES],
+    log:
+        f"{OUT}/logs/power/{{dataset}}.log",
     params:
         frequency=lambda w: located(INPUTS.frequency_for(w.dataset)),
         regression=as_json(ONE.regression),
         note=PLAN.note(),
-    log:
-        f"{OUT}/logs/power/{{dataset}}.log",
     shell:
         "{JOB} power --dataset {wildcards.dataset} --words {input.words:q} --times {input.times:q}"
         " --frequency {params.frequency:q} --surprisal {input.surprisal:q}"
@@ -31,10 +31,10 @@ use rule models as study1_table with:
         code=code_of("jobs.gather"),
     output:
         reported_table("{table}", "Study 1", caption="study1"),
-    wildcard_constraints:
-        table=any_of(STUDY1_TABLES),
     log:
         f"{OUT}/logs/tables/{{table}}.log",
+    wildcard_constraints:
+        table=any_of(STUDY1_TABLES),
 
 
 rule study1:

@@ -1,4 +1,4 @@
-"""Timkey & Linzen: garden-path effects across beam widths."""
+# Timkey & Linzen: garden-path effects across beam widths.
 
 TWO = CONFIG.study2
 SWEPT = [TWO.model, *TWO.references]
@@ -13,18 +13,18 @@ def effects(source):
 
 
 rule items:
-    localrule: True
     input:
         data=INPUTS.wait_for(TWO.items),
         code=code_of("jobs.items"),
     output:
         words=f"{OUT}/datasets/{ITEMS}/words.parquet",
         pairs=f"{OUT}/datasets/{ITEMS}/items.parquet",
+    log:
+        f"{OUT}/logs/items.log",
+    localrule: True
     params:
         source=located([TWO.items]),
         note=PLAN.note(),
-    log:
-        f"{OUT}/logs/items.log",
     shell:
         "{JOB} items --source {params.source:q} --note {params.note:q} --words {output.words:q}"
         " --items {output.pairs:q} 2>&1 | tee {log:q}"
@@ -38,17 +38,17 @@ rule effects_in_bits:
         code=code_of("jobs.effects_in_bits"),
     output:
         effects("bits"),
-    params:
-        note=PLAN.note(),
     log:
         f"{OUT}/logs/effects_in_bits.log",
+    params:
+        note=PLAN.note(),
     shell:
         "{JOB} effects_in_bits --items {input.pairs:q} --free {input.free:q}"
         " --forced {input.forced:q} --note {params.note:q} --outputs {output:q} 2>&1 | tee {log:q}"
 
 
+# One job, so that the fits share their rows and baseline, and each starts from the last.
 rule effects_in_ms:
-    """One job, so that the fits share their rows and baseline, and each starts from the last."""
     input:
         words=f"{OUT}/datasets/{TWO.fillers}/words.parquet",
         times=f"{OUT}/datasets/{TWO.fillers}/times.parquet",
@@ -62,12 +62,12 @@ rule effects_in_ms:
     output:
         effects("ms"),
         reported_table("filler_fit", "Study 2"),
+    log:
+        f"{OUT}/logs/effects_in_ms.log",
     params:
         frequency=located(FREQUENCY),
         regression=as_json(TWO.regression),
         note=PLAN.note(TWO.fillers),
-    log:
-        f"{OUT}/logs/effects_in_ms.log",
     shell:
         "{JOB} effects_in_ms --words {input.words:q} --times {input.times:q}"
         " --items {input.pairs:q} --item_words {input.item_words:q}"
@@ -82,12 +82,12 @@ rule human_effects:
         code=code_of("jobs.human_effects"),
     output:
         effects("human"),
+    log:
+        f"{OUT}/logs/human_effects.log",
     params:
         times=located(HUMAN_TIMES),
         published=lambda w: json.dumps(TWO.human_effects),
         note=PLAN.note(),
-    log:
-        f"{OUT}/logs/human_effects.log",
     shell:
         "{JOB} human_effects --times {params.times:q} --published {params.published:q}"
         " --note {params.note:q} --outputs {output:q} 2>&1 | tee {log:q}"
@@ -99,14 +99,13 @@ use rule models as study2_table with:
         code=code_of("jobs.gather"),
     output:
         reported_table("{table}", "Study 2", caption="study2"),
-    wildcard_constraints:
-        table=any_of(EFFECT_TABLES),
     log:
         f"{OUT}/logs/tables/{{table}}.log",
+    wildcard_constraints:
+        table=any_of(EFFECT_TABLES),
 
 
 rule parses:
-    localrule: True
     input:
         free=PLAN.surprisal([TWO.model], WIDEST, ITEMS),
         forced=rules.effects_in_bits.input.forced,
@@ -115,6 +114,7 @@ rule parses:
         reported_table("parses", "Study 2"),
     log:
         f"{OUT}/logs/parses.log",
+    localrule: True
     shell:
         "{JOB} parses --surprisal {input.free:q} {input.forced:q} --output {output:q}"
         " 2>&1 | tee {log:q}"

@@ -1,4 +1,4 @@
-"""One job for each model, seed, beam and dataset."""
+# One job for each model, seed, beam and dataset.
 
 RUN = "model={model}/seed={seed}/beam={beam}/dataset={dataset}"
 SURPRISAL, SURPRISAL_LOG = f"{OUT}/surprisal/{RUN}/surprisal.parquet", f"{OUT}/logs/score/{RUN}.log"
@@ -25,16 +25,16 @@ rule score:
         code=code_of("jobs.score"),
     output:
         SURPRISAL,
+    log:
+        SURPRISAL_LOG,
     wildcard_constraints:
         model=PLAN.pattern(lambda model: model.is_trained),
+    resources:
+        gpu=GPUS,
     params:
         beam=lambda w: CONFIG.search.beam(int(w.beam)).model_dump_json() if int(w.beam) else "{}",
         forced=lambda w: w.dataset == FORCED,
         record=record,
-    resources:
-        gpu=GPUS,
-    log:
-        SURPRISAL_LOG,
     shell:
         "{JOB} score --model {input.model:q} --words {input.words:q} --items {input.pairs:q}"
         " --forced {params.forced} --beam {params.beam:q} --device {CONFIG.device}"
@@ -47,16 +47,16 @@ rule score_huggingface:
         code=code_of("jobs.score_huggingface"),
     output:
         SURPRISAL,
+    log:
+        SURPRISAL_LOG,
     wildcard_constraints:
         model=PLAN.pattern(lambda model: model.huggingface),
+    resources:
+        gpu=GPUS,
     params:
         name=lambda w: CONFIG.models[w.model].huggingface,
         leading_space=lambda w: CONFIG.models[w.model].leading_space,
         record=record,
-    resources:
-        gpu=GPUS,
-    log:
-        SURPRISAL_LOG,
     shell:
         "{JOB} score_huggingface --name {params.name:q} --leading_space {params.leading_space}"
         " --words {input.words:q} --device {CONFIG.device} --record {params.record:q}"
@@ -69,14 +69,14 @@ rule score_ready:
         code=code_of("jobs.score_ready"),
     output:
         SURPRISAL,
+    log:
+        SURPRISAL_LOG,
     wildcard_constraints:
         model=PLAN.pattern(lambda model: model.ready),
     params:
         corpus=rules.corpus.params.corpus,
         ready=lambda w: CONFIG.models[w.model].ready.model_dump_json(),
         record=record,
-    log:
-        SURPRISAL_LOG,
     shell:
         "{JOB} score_ready --corpus {params.corpus:q} --ready {params.ready:q}"
         " --record {params.record:q} --output {output:q} 2>&1 | tee {log:q}"

@@ -1,5 +1,7 @@
 """The `synsurp` command. Each subcommand imports its libraries itself, so `--help` is instant."""
 
+import sys
+
 import typer
 
 from synsurp.cli import comparing, installing, scoring, training
@@ -25,5 +27,6 @@ for command in (
 
 
 def main() -> None:
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     with reported():
         app(prog_name="synsurp")

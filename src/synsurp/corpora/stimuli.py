@@ -95,8 +95,8 @@ def _has_header(lines: list[str]) -> bool:
     """Whether a text file is a table, as spreadsheets save one under the suffix .txt."""
     for line in lines[:HEADER_WITHIN]:
         cells = {header_key(cell.strip('" ')) for cell in re.split("[\t,;]", line)}
-        is_prose = " " in line.strip() and "\t" not in line
-        if not is_prose and cells & {"sentence", "sentence_id"}:
+        is_prose = "\t" not in line and (" " in line.strip() or "." in line)
+        if not is_prose and cells & {"sentence", header_key("sentence_id")}:
             return True
     return False
 
@@ -153,7 +153,8 @@ def _ids(table: Table) -> pd.Series:
 
 
 def _own_columns(table: Table, used: Sequence[str]) -> pd.DataFrame:
-    own = table.frame.loc[:, [header_key(name) not in used for name in table.frame.columns]]
+    keys = set(map(header_key, used))
+    own = table.frame.loc[:, [header_key(name) not in keys for name in table.frame.columns]]
     if own.columns.has_duplicates:
         name = own.columns[own.columns.duplicated()][0]
         raise InputError(f"{table.source}: two columns are called {name!r}")

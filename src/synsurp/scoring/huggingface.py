@@ -52,10 +52,10 @@ class CausalModel:
         if not (starts := [token for token in specials if token is not None]):
             raise InputError(f"hf:{name}: its tokenizer has no token to start a text with")
         self.start = starts[0]
-        self.model: Any = transformers.AutoModelForCausalLM.from_pretrained(
+        model: Any = transformers.AutoModelForCausalLM.from_pretrained(
             name, dtype=torch.float32, trust_remote_code=False, weights_only=True
         )
-        self.model.to(device).eval()
+        self.model = model.to(device).eval()
         self.window = min(
             getattr(config, "max_position_embeddings", _LONGEST_WINDOW), _LONGEST_WINDOW
         )

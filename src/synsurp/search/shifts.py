@@ -7,6 +7,7 @@ from synsurp.models import softmax
 from synsurp.models.language_model import LanguageModel
 
 _COMMON_SHARE = 32  # the bound sums over one piece in so many
+_USUAL_GAP = 0.3  # nats between a bound and the exact score; it only decides the order of work
 _SLACK = 1e-4  # nats; keeps a bound above the exact score despite rounding
 
 
@@ -60,8 +61,8 @@ class ShiftScorer:
             kept = kth_best(torch.cat([finished, known], dim=1), finished.shape[1])
             return kept.maximum(rival.minimum(kth_best(known, fast_track)))
 
-        # First the candidates that would matter if bounds were exact, then whichever still can.
-        for known in (bound, exact):
+        # First the candidates that are likely to matter, then whichever still can.
+        for known in (bound - _USUAL_GAP, exact):
             cells = ((bound >= floor(known)) & (bound > threshold)).flatten().nonzero()[:, 0]
             if len(cells):
                 inputs = features.index_select(0, hypothesis.take(cells))

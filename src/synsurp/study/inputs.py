@@ -11,6 +11,7 @@ from synsurp.study.config import Config
 _WHERE_TO_GET = {
     "Fillers.csv": "Download it as github.com/caplabnyu/sapbenchmark describes",
     "ClassicGardenPathSet.csv": "Download it as github.com/caplabnyu/sapbenchmark describes",
+    "gd_analysis.csv.gz": "Download it from github.com/osekilab/CAG-EyeTrack",
     "zuco-mat": "Download ZuCo 1.0's results*_SR.mat and results*_NR.mat from osf.io/q3zws",
 }
 

@@ -3,6 +3,7 @@
 import csv
 import gzip
 import lzma
+import re
 import zipfile
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -24,7 +25,8 @@ _QUOTINGS: list[dict[str, Any]] = [{}, {"escapechar": "\\"}, {"quoting": csv.QUO
 
 
 def header_key(name: object) -> str:
-    return "_".join(str(name).lower().split())
+    """`Sentence ID`, `sentence_id` and R's `Sentence.ID` are one name."""
+    return re.sub(r"[\s_.-]", "", str(name).lower())
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,6 @@ class Table:
     separator: str = ""
 
     def column(self, name: str) -> pd.Series | None:
-        """Found whatever its letter case and spacing."""
         found = [each for each in self.frame.columns if header_key(each) == header_key(name)]
         if len(found) > 1:
             raise InputError(f"{self.source}: {len(found)} columns are called {name!r}")
@@ -96,7 +97,7 @@ def read_table(path: Path, *headers: Collection[str], only: Collection[str] = ()
 
     `only` names the columns to keep, which spares memory on large files.
     """
-    wanted = [{header_key(name) for name in header} for header in headers]
+    wanted = [set(header) for header in headers]
     keep = {header_key(name) for name in only}
     suffix = path.suffix.lower()
     try:
@@ -157,7 +158,7 @@ def _read_delimited(path: Path, wanted: list[set[str]], keep: set[str]) -> Table
 def _header(rows: Iterator[tuple[int, list[str]]], wanted: list[set[str]]) -> list[str]:
     for _, cells in islice(rows, HEADER_WITHIN):
         keys = set(map(header_key, cells))
-        if any(header <= keys for header in wanted):
+        if any(set(map(header_key, header)) <= keys for header in wanted):
             return [cell.strip() for cell in cells]
     return []
 
