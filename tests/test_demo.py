@@ -52,9 +52,10 @@ def test_forcing_changes_only_ambiguous_sentences(demo):
     assert change.filter(like="-ambiguous").median() > 0.5
 
 
-def test_nothing_reruns_after_a_touch_or_from_the_resolved_config(demo):
+def test_nothing_reruns_after_a_touch_on_another_device_or_from_the_resolved_config(demo):
     (demo.folder / "src/synsurp/training/loop.py").touch()
     assert demo.pending() == {}
+    assert demo.pending("--config", "device=cpu") == {}
     assert demo.pending("--configfile", "results/demo/provenance/config.yaml") == {}
 
 

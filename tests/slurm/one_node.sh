@@ -33,6 +33,15 @@ NodeName=$host NodeAddr=127.0.0.1 CPUs=$(nproc) RealMemory=$(free -m | awk '/Mem
 PartitionName=all Nodes=ALL Default=YES State=UP
 CONF
 
+# Snakemake clears Slurm's variables, so each client gets its configuration from a wrapper.
+mkdir "$state/bin"
+for client in sbatch srun squeue scancel sinfo scontrol sacct sacctmgr; do
+  printf '#!/bin/sh\nSLURM_CONF=%s exec %s "$@"\n' "$SLURM_CONF" "$(command -v $client)" \
+    >"$state/bin/$client"
+done
+chmod +x "$state"/bin/*
+export PATH="$state/bin:$PATH"
+
 until [ -S "$state/munge.socket" ]; do sleep 0.2; done
 slurmctld -D 2>"$state/slurmctld.log" &
 slurmd -D 2>"$state/slurmd.log" &

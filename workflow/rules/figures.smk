@@ -5,7 +5,7 @@ rule draw:
     output:
         report(
             f"{OUT}/figures/{{figure}}.png",
-            "../report/{figure}_figure.rst",
+            "../report/figure.rst",
             category=lambda w: "Study 1" if FIGURES[w.figure] in STUDY1_TABLES else "Study 2",
             labels={"figure": "{figure}"},
         ),

@@ -60,7 +60,8 @@ def read_stimuli(source: Source) -> Stimuli:
     elif not isinstance(source, str | Path):
         return _from_lines(from_frame(pd.DataFrame({"sentence": list(source)}), "the sentences"))
     elif not (path := Path(source)).exists():
-        raise InputError(f"{source}: no such file")
+        hint = ". Sentences go in a list" if isinstance(source, str) and " " in source else ""
+        raise InputError(f"{source}: no such file{hint}")
     elif path.suffix.lower() in _TABLES or _has_header(lines := read_text(path).split("\n")):
         table = read_table(path, ["sentence"], ["sentence_id", "word"])
     else:

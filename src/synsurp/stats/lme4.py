@@ -40,7 +40,7 @@ class Fit(NamedTuple):
 @cache
 def _r() -> Any:
     """R, with lme4.R loaded."""
-    if (beside := Path(sys.prefix, "lib", "R")).is_dir():
+    if (beside := Path(sys.base_prefix, "lib", "R")).is_dir():
         os.environ["R_HOME"] = str(beside)  # rpy2 looks on PATH, which needs activation
     try:
         from rpy2 import robjects
