@@ -118,7 +118,7 @@ def test_figures_are_redrawn_from_tables_without_data_models_or_r(tmp_path):
         (tmp_path / "src" / f"{module}.py").write_text("raise ImportError")
     published = "results/published/open-small"
     shutil.copytree(ROOT / published / "tables", tmp_path / published / "tables")
-    project.snakemake("figures")
+    assert "profiles/default" in project.snakemake("figures")
     drawn, committed = (
         {path.name for path in (root / published / "figures").iterdir()}
         for root in (tmp_path, ROOT)

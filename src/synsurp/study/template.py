@@ -21,9 +21,11 @@ def listing_of_sources() -> Path:
 
 
 def copy_workflow(folder: Path) -> None:
-    if taken := [folder / part for part in _PARTS if (folder / part).exists()]:
+    if taken := [folder / part for part in (*_PARTS, "profiles") if (folder / part).exists()]:
         raise InputError(f"{taken[0]} exists already; nothing was written")
     folder.mkdir(parents=True, exist_ok=True)
     for part in _PARTS:
         source = template_folder() / part
         (shutil.copytree if source.is_dir() else shutil.copy)(source, folder / part)
+    # Snakemake looks for the default profile beside the Snakefile.
+    (folder / "profiles").symlink_to(Path("workflow", "profiles"))
