@@ -26,7 +26,7 @@ def main(copies: int = 61, device: str = "auto") -> None:
             corpus, ARCHITECTURES["cag"], TrainingSettings(), 1, choose_device(device)
         )
         for number, trees in enumerate(trainer.batches.order(1, 0)[:3]):
-            trainer.step(trainer.batches.layout(trees), number)
+            trainer.step(trees, number)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
     took = time.process_time() - started
     print(f"{len(trainer.batches.bounds):,} trees: {took:.0f} s of processor time, {peak:.2f} GB")

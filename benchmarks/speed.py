@@ -150,7 +150,7 @@ def measure(name: str, kind: str, steps: int, beams: list[int], where: str) -> l
 
     def train(chosen: list[np.ndarray], first: int) -> None:
         for number, trees in enumerate(chosen, start=first):
-            trainer.step(batches.layout(trees), number)
+            trainer.step(trees, number)
 
     train(warm, 0)
     took = seconds(lambda: train(timed, len(warm)), device)

@@ -25,10 +25,10 @@ import os, signal, sys
 from synsurp.cli import app
 from synsurp.training import loop
 loop.SECONDS_BETWEEN_CHECKPOINTS, step = 0, loop.Trainer.step
-def fatal(self, layout, number):
+def fatal(self, trees, number):
     if number == int(sys.argv[1]):
         os.kill(os.getpid(), signal.SIGKILL)
-    return step(self, layout, number)
+    return step(self, trees, number)
 loop.Trainer.step = fatal
 app(sys.argv[2:])
 """
@@ -72,6 +72,17 @@ def test_the_best_epoch_is_the_one_saved(corpus, tmp_path, monkeypatch):
     assert real[1] != pytest.approx(real[2], abs=1e-3)
 
 
+def test_a_batch_taken_in_parts_has_the_gradient_of_the_whole(corpus, monkeypatch):
+    shape = SHAPES["cag"].model_copy(update={"width": 16, "layers": 1})
+    settings, gradients = TrainingSettings(dropout=0, precision="float32"), []
+    for at_once in (7, 1000):
+        monkeypatch.setattr(loop, "_CPU_TREES_AT_ONCE", at_once)
+        trainer = loop.Trainer(corpus, shape, settings, 1, torch.device("cpu"))
+        trainer.step(trainer.batches.order(1, 0)[0], 0)
+        gradients.append([parameter.grad for parameter in trainer.model.parameters()])
+    torch.testing.assert_close(*gradients)
+
+
 def test_trees_that_do_not_fit_are_skipped_and_counted(corpus, tmp_path):
     split = corpus.split("train")
     too_long = sum(end - start > 50 for start, end in split.bounds)
@@ -104,10 +115,10 @@ def test_a_killed_run_ends_with_the_weights_of_an_unbroken_one(tmp_path, treeban
 def after_first_epoch(monkeypatch, mishap):
     step = loop.Trainer.step
 
-    def unlucky(self, layout, number):
+    def unlucky(self, trees, number):
         if number == len(self.batches):
             mishap(self)
-        return step(self, layout, number)
+        return step(self, trees, number)
 
     monkeypatch.setattr(loop.Trainer, "step", unlucky)
 

@@ -5,6 +5,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -12,7 +13,6 @@ from synsurp.errors import InputError
 from synsurp.models.architectures import Architecture
 from synsurp.models.devices import has_fast_bfloat16
 from synsurp.models.language_model import LanguageModel
-from synsurp.models.layout import Layout
 from synsurp.models.storage import save_model
 from synsurp.progress import log, progress
 from synsurp.training.batching import Batches
@@ -21,6 +21,7 @@ from synsurp.training.corpus import Corpus
 from synsurp.training.settings import TrainingSettings
 
 SECONDS_BETWEEN_CHECKPOINTS = 300.0
+_CPU_TREES_AT_ONCE = 64  # a larger batch adds up its gradient in parts, which bounds memory
 _WARM_UP, _COOL_DOWN = 0.03, 0.4  # shares of the steps
 
 
@@ -53,7 +54,7 @@ class Trainer:
         ]
         self.optimiser = torch.optim.AdamW(groups, weight_decay=settings.weight_decay, fused=True)
 
-    def step(self, layout: Layout, number: int) -> Tensor:
+    def step(self, trees: np.ndarray, number: int) -> Tensor:
         """Make update `number`. The summed loss stays on the device, so nothing waits for it."""
         torch.manual_seed(self.seed << 32 | number)  # so a checkpoint needs no random state
         rate = self.settings.learning_rate
@@ -63,13 +64,17 @@ class Trainer:
         for group in self.optimiser.param_groups:
             group["lr"] = rate
         self.model.train().zero_grad()
-        with torch.autocast(self.model.device.type, torch.bfloat16, enabled=self.bfloat16):
-            loss = self.model.loss(layout)
-        # By the mean batch, not this one, or pieces of short sentences would weigh more.
-        (loss * (len(self.batches) / self.batches.pieces)).backward()
+        device, losses = self.model.device.type, []
+        at_once = _CPU_TREES_AT_ONCE if device == "cpu" else len(trees)
+        for start in range(0, len(trees), at_once):
+            with torch.autocast(device, torch.bfloat16, enabled=self.bfloat16):
+                loss = self.model.loss(self.batches.layout(trees[start : start + at_once]))
+            # By the mean batch, not this one, or pieces of short sentences would weigh more.
+            (loss * (len(self.batches) / self.batches.pieces)).backward()
+            losses.append(loss.detach())
         torch.nn.utils.clip_grad_norm_(self.model.parameters(), self.settings.clip)
         self.optimiser.step()
-        return loss.detach()
+        return torch.stack(losses).sum()
 
 
 def loss_per_piece(batches: Batches) -> float:
@@ -116,7 +121,7 @@ def train(
         started, done = time.monotonic(), state.step - epoch * len(batches)
         with progress(f"epoch {epoch + 1}", len(batches), done) as advance:
             for trees in batches.order(seed, epoch)[done:]:
-                loss = trainer.step(batches.layout(trees), state.step)
+                loss = trainer.step(trees, state.step)
                 state.step += 1
                 advance(1)
                 if time.monotonic() - saved_at > SECONDS_BETWEEN_CHECKPOINTS:
