@@ -16,5 +16,7 @@ def test_it_is_small_and_parses_plain_english(name):
 
 def test_it_prefers_english_word_order(name):
     sentences = ["She put the book on the table.", "She the put on book table the."]
-    ordered, scrambled = synsurp.score(sentences, name).groupby("sentence_id")["surprisal_bits"].sum()
+    ordered, scrambled = (
+        synsurp.score(sentences, name).groupby("sentence_id")["surprisal_bits"].sum()
+    )
     assert scrambled > ordered + 15
