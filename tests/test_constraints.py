@@ -1,13 +1,11 @@
 import numpy as np
 import pytest
-import torch
 from plain import gold_actions
 from toys import aligned, toy_model, tree
 
 from synsurp.corpora.stimuli import read_stimuli
 from synsurp.scoring.trained import Scored
-from synsurp.search.beam import _word_of_piece
-from synsurp.search.constraints import Constraint, brackets_after, force_garden_path
+from synsurp.search.constraints import Constraint, brackets_after, force_garden_path, word_of_piece
 from synsurp.search.derivations import Derivations
 from synsurp.search.readings import read
 from synsurp.search.settings import Beam, Caps
@@ -35,13 +33,13 @@ PARSES = [
 def is_dropped(model, parse, constraint):
     """Follow the parse's actions for as long as the constraint holds."""
     (sentence,) = aligned(model, " ".join(parse.words()))
-    derivations, row, position = Derivations(model.architecture, model.device), torch.tensor([0]), 0
+    derivations, row, position = Derivations(model.architecture), np.array([0]), 0
     for action, _, continues in gold_actions(model, parse):
         if position >= sentence.word_ends[constraint.through_word]:
             return False
-        state = derivations.after(row, torch.tensor([action]), position, torch.tensor([continues]))
+        state = derivations.after(row, np.array([action]), position, np.array([continues]))
         if constraint.forbids(
-            brackets_after(derivations, state, position, _word_of_piece(sentence), LABELS)
+            brackets_after(derivations, state, position, word_of_piece(sentence), LABELS)
         ):
             return True
         row, position = derivations.append(state), position + (action == SHIFT)

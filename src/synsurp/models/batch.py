@@ -1,4 +1,4 @@
-"""A layout as tensors on a device, padded to shapes that recur."""
+"""Arrays as tensors on a device, padded to shapes that recur."""
 
 from typing import NamedTuple
 
@@ -14,9 +14,14 @@ def on_device(array: np.ndarray, like: Tensor) -> Tensor:
     return torch.from_numpy(array).to(like.device, non_blocking=True)
 
 
+def on_host(tensor: Tensor) -> np.ndarray:
+    """The host waits here for a GPU. On a CPU the array shares the tensor's memory."""
+    return tensor.cpu().numpy()
+
+
 def padded(array: np.ndarray) -> np.ndarray:
-    """Add zeros up to a rounded length. What is computed from them is never read."""
-    return np.pad(array, (0, rounded(len(array)) - len(array)))
+    """Repeat the last row up to a rounded length."""
+    return array.take(np.arange(rounded(len(array))), axis=0, mode="clip")
 
 
 class Grid(NamedTuple):

@@ -4,9 +4,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from synsurp.models.batch import padded
+from synsurp.models.batch import on_device, padded
 from synsurp.models.circuit import Circuit, Unit, lstm_unit
-from synsurp.models.kernels import Dropout, Linear, linear, lstm_cell
+from synsurp.models.kernels import Dropout, Linear, linear, lstm_cell, rounded
 from synsurp.models.layout import Layout
 
 _DIRECTIONS = ("l0", "l0_reverse")
@@ -19,7 +19,7 @@ class Composition(nn.Module):
         super().__init__()
         self.lstm = nn.LSTM(width, width, bidirectional=True)
         self.dropout = Dropout(dropout)
-        self.merge = Linear(2 * width, width)
+        self.merge = Linear(2 * width, width, "relu")
 
     def forward(self, vectors: Tensor, labels: Tensor, layout: Layout) -> Tensor:
         """Fill in the [nodes, width] vectors that REDUCE pushes, for a batch of gold trees."""
@@ -50,28 +50,29 @@ class Composer:
         hidden, cell = lstm_cell(gates, labels.new_zeros(1, width))
         self.after_label = self._from_state(hidden.view(-1, 2, width)), cell.view(-1, 2, width)
 
-    def __call__(self, label: Tensor, children: Tensor, count: Tensor, vectors: Tensor) -> Tensor:
+    def __call__(
+        self, label: np.ndarray, children: np.ndarray, count: np.ndarray, vectors: Tensor
+    ) -> Tensor:
         """`children` is [constituents, most] rows of `vectors`, of which `count` are real."""
-        width, device = vectors.shape[1], vectors.device
-        count, order = count.sort(descending=True)  # so each step works on a prefix
-        still_reading = np.bincount(count.cpu().numpy())[::-1].cumsum()[::-1][1:].tolist()
-        distinct, children = children[order].unique(return_inverse=True)
-        from_input = linear(vectors.index_select(0, distinct), *self.input_layer).view(
-            -1, 4 * width
-        )
-        time = torch.arange(children.shape[1], device=device)
-        mirrored = children.gather(1, (count[:, None] - 1 - time).clamp_(min=0))
-        inputs = torch.stack([2 * children.T, 2 * mirrored.T + 1], dim=2).flatten(1)
-        from_state, cell = (each.index_select(0, label[order]) for each in self.after_label)
-        cell, hidden = cell.view(-1, width), vectors.new_empty(len(label), 2, width)
-        for step, rows in enumerate(still_reading):
-            if step:
-                from_state = self._from_state(hidden[:rows])
+        width, time = vectors.shape[1], np.arange(children.shape[1])
+        order = np.argsort(-count, kind="stable")  # so each step works on the first so many
+        reading = [*(count[:, None] > time).sum(0).tolist(), 0]
+        mirrored = np.take_along_axis(children, np.maximum(count[:, None] - 1 - time, 0), axis=1)
+        sides = np.stack([2 * children, 2 * mirrored + 1])[:, padded(order)]
+        inputs = on_device(sides.T.reshape(len(time), -1), vectors)
+        from_input = linear(vectors, *self.input_layer).view(-1, 4 * width)
+        labels = on_device(label[padded(order)], vectors)
+        from_state, cell = (each.index_select(0, labels) for each in self.after_label)
+        cell, final = cell.view(-1, width), vectors.new_zeros(len(labels), 2, width)
+        for step in range(len(time)):
+            rows, going_on = rounded(reading[step]), reading[step + 1]
             gates = from_input.index_select(0, inputs[step, : 2 * rows])
-            gates += from_state.view_as(gates)
-            hidden.view(-1, width)[: 2 * rows], cell = lstm_cell(gates, cell[: 2 * rows])
-        composed = self.merge(hidden.flatten(1)).relu_()
-        return torch.empty_like(composed).index_copy_(0, order, composed)
+            hidden, cell = lstm_cell(gates.add_(from_state.view_as(gates)), cell[: 2 * rows])
+            hidden = hidden.view(rows, 2, width)
+            final[going_on : reading[step]] = hidden[going_on : reading[step]]
+            if going_on:
+                from_state = self._from_state(hidden[: rounded(going_on)])
+        return self.merge(final.flatten(1))[on_device(np.argsort(order), vectors)]
 
     def _from_state(self, hidden: Tensor) -> Tensor:
         sides = zip(hidden.unbind(1), self.state_weights, strict=True)

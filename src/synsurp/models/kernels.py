@@ -3,10 +3,15 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import partial
+from typing import Literal
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
+
+Activation = Literal["none", "relu", "gelu"]
+_ACTIVATIONS = {"none": nn.Identity(), "relu": F.relu, "gelu": partial(F.gelu, approximate="tanh")}
 
 # Inside `fixed_weights`: each weight seen so far, by its id, with its copy in oneDNN's layout.
 _PACKED: ContextVar[dict[int, tuple[Tensor, Tensor]] | None] = ContextVar("packed", default=None)
@@ -29,28 +34,32 @@ def rounded(rows: int) -> int:
     return -(-rows // step) * step
 
 
-def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
-    """`F.linear` on [rows, in], through oneDNN on a CPU."""
-    if inputs.is_cuda:
-        return F.linear(inputs, weight, bias)
-    rows = inputs.shape[0]
-    if padding := rounded(rows) - rows:
+def linear(
+    inputs: Tensor, weight: Tensor, bias: Tensor | None = None, activation: Activation = "none"
+) -> Tensor:
+    """`F.linear` on [rows, in] and then the activation, as one oneDNN kernel where that can be."""
+    rows, packed = inputs.shape[0], None if inputs.is_cuda else _PACKED.get()
+    if padding := 0 if inputs.is_cuda else rounded(rows) - rows:
         inputs = F.pad(inputs, (0, 0, 0, padding))
-    if (packed := _PACKED.get()) is not None:
+    if packed is None:
+        outputs = _ACTIVATIONS[activation](F.linear(inputs, weight, bias))
+    else:
         # torch sends float32 to MKL, which reaches half of oneDNN's rate on AMD processors.
         if id(weight) not in packed:
             packed[id(weight)] = weight, torch.ops.mkldnn._reorder_linear_weight(weight, 256)
-        outputs = torch.ops.mkldnn._linear_pointwise(
-            inputs, packed[id(weight)][1], bias, "none", [], ""
+        outputs = torch.ops.mkldnn._linear_pointwise.default(
+            inputs, packed[id(weight)][1], bias, activation, [], "tanh"
         )
-    else:
-        outputs = F.linear(inputs, weight, bias)
     return outputs[:rows] if padding else outputs
 
 
 class Linear(nn.Linear):
+    def __init__(self, inputs: int, outputs: int, activation: Activation = "none") -> None:
+        super().__init__(inputs, outputs)
+        self.activation = activation
+
     def forward(self, input: Tensor) -> Tensor:
-        return linear(input, self.weight, self.bias)
+        return linear(input, self.weight, self.bias, self.activation)
 
 
 def dropout_mask(like: Tensor, rate: float) -> Tensor:
@@ -66,9 +75,9 @@ class Dropout(nn.Dropout):
         return self.p if self.training else 0.0
 
     def forward(self, input: Tensor) -> Tensor:
-        if input.is_cuda or not self.rate:
-            return super().forward(input)
-        return input * dropout_mask(input, self.rate)
+        if not self.rate:
+            return input
+        return super().forward(input) if input.is_cuda else input * dropout_mask(input, self.rate)
 
 
 def tanh(inputs: Tensor) -> Tensor:

@@ -19,8 +19,6 @@ from synsurp.text.vocabulary import Vocabulary
 
 
 class LanguageModel(nn.Module):
-    unfinished: Tensor
-
     def __init__(
         self,
         architecture: Architecture,
@@ -39,7 +37,7 @@ class LanguageModel(nn.Module):
         self.piece_bias = nn.Parameter(torch.zeros(pieces))
         self.dropout = Dropout(dropout)
         self.composition = Composition(width, dropout) if architecture.composition else None
-        self.projection = Linear(width, width) if architecture.composition else None
+        self.projection = Linear(width, width, "relu") if architecture.composition else None
         self.memory: LstmMemory | TransformerMemory = (
             LstmMemory(architecture, dropout)
             if architecture.memory == "lstm"
@@ -47,8 +45,7 @@ class LanguageModel(nn.Module):
         )
         self.action_head = Linear(width, self.actions)
         # One more entry, so that the piece -1 (none) is finished.
-        unfinished = torch.from_numpy(np.append(vocabulary.pieces.unfinished, False))
-        self.register_buffer("unfinished", unfinished, persistent=False)
+        self.unfinished = np.append(vocabulary.pieces.unfinished, False)
 
     @property
     def device(self) -> torch.device:
@@ -64,13 +61,14 @@ class LanguageModel(nn.Module):
     def read_out(self, states: Tensor) -> Tensor:
         """The features that both softmaxes read, from the memory's top states."""
         states = self.dropout(states)
-        return states if self.projection is None else self.projection(states).relu()
+        return states if self.projection is None else self.projection(states)
 
-    def action_log_probs(self, features: Tensor, allowed: Tensor | None) -> Tensor:
+    def action_log_probs(self, features: Tensor, allowed: np.ndarray | None) -> Tensor:
         """[rows, actions], normalised over the [rows, 4] kinds of action allowed."""
         logits = self.action_head(features).float()
         if allowed is not None:
-            logits = logits.masked_fill(~per_action(allowed, self.actions), -torch.inf)
+            banned = per_action(on_device(~allowed, logits), self.actions)
+            logits = logits.masked_fill(banned, -torch.inf)
         return logits.log_softmax(1)
 
     def loss(self, layout: Layout) -> Tensor:
@@ -89,15 +87,9 @@ class LanguageModel(nn.Module):
 
     def _predict(self, layout: Layout) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """Gold actions' log-probabilities; then the nodes that shift, their features and pieces."""
-        action, piece, pushed_by, pushed_piece, open_brackets = (
+        action, piece, pushed_by, pushed_piece = (
             on_device(padded(column), self.piece_bias)
-            for column in (
-                layout.action,
-                layout.piece,
-                layout.pushed_by,
-                layout.pushed_piece,
-                layout.open_brackets,
-            )
+            for column in (layout.action, layout.piece, layout.pushed_by, layout.pushed_piece)
         )
         vectors = torch.where(
             (pushed_by == SHIFT)[:, None],
@@ -110,9 +102,8 @@ class LanguageModel(nn.Module):
         features = self.read_out(self.memory(vectors, layout))
         allowed = None
         if self.legal_actions == "prefix":
-            unfinished = self.unfinished[pushed_piece]
-            system = self.architecture.system
-            allowed = allowed_by_prefix(system, pushed_by, open_brackets, unfinished)
+            prefix = layout.pushed_by, layout.open_brackets, self.unfinished[layout.pushed_piece]
+            allowed = padded(allowed_by_prefix(self.architecture.system, *prefix))
         of_action = self.action_log_probs(features, allowed).gather(1, action[:, None])
         shifts = on_device(np.flatnonzero(layout.action == SHIFT), action)
         nodes = len(layout.action)

@@ -6,10 +6,11 @@ import numpy as np
 from torch import Tensor, nn
 
 from synsurp.models.architectures import Architecture
-from synsurp.models.batch import Grid, padded
+from synsurp.models.batch import Grid, on_device, padded
 from synsurp.models.circuit import Circuit, lstm_unit
 from synsurp.models.kernels import Dropout, linear, lstm_cell
 from synsurp.models.layout import Layout
+from synsurp.models.stacks import NewNodes
 
 
 class LstmMemory(nn.Module):
@@ -40,17 +41,17 @@ class LstmMemory(nn.Module):
             vectors = circuit.run(inputs, [lstm_unit(layer, "l0")])
         return vectors
 
-    def push(
-        self, vectors: Tensor, which: Tensor, stacks: Tensor, depth: Tensor, states: Tensor
-    ) -> Tensor:
-        """Compute the top node of each stack during search, and return its [rows, width] output.
+    def push(self, vectors: Tensor, which: Tensor, new: NewNodes, states: Tensor) -> Tensor:
+        """Compute new nodes during search, and return their [rows, width] outputs.
 
-        Row i holds `vectors[which[i]]`, and is node `stacks[i, depth[i]]`. `states` is
-        [layers, 2, nodes, width], here hidden states and cells; node 0's are zeros.
+        Row i holds `vectors[which[i]]`. `states` is [layers, 2, nodes, width], here hidden states
+        and cells; node 0's are zeros.
         """
-        node = stacks.gather(1, depth[:, None])[:, 0]
-        parent = stacks.gather(1, (depth[:, None] - 1).clamp_(min=0))[:, 0] * (depth > 0)
-        parents, sibling_of = parent.unique(return_inverse=True)
+        beneath = new.beneath[new.node]
+        distinct, place = np.unique(beneath, return_inverse=True)  # siblings share a product
+        node, parent, parents, sibling_of = (
+            on_device(array, vectors) for array in (new.node, beneath, padded(distinct), place)
+        )
         for number, (layer, (hidden, cell)) in enumerate(zip(self.layers, states, strict=True)):
             gates = linear(vectors, layer.weight_ih_l0, layer.bias_ih_l0)
             if number == 0:

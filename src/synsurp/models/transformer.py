@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Callable
 from functools import partial
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
@@ -12,6 +13,7 @@ from synsurp.models.architectures import Architecture
 from synsurp.models.batch import Grid, on_device, padded
 from synsurp.models.kernels import Dropout, Linear
 from synsurp.models.layout import Layout
+from synsurp.models.stacks import NewNodes, top_nodes
 
 
 class Block(nn.Module):
@@ -21,7 +23,7 @@ class Block(nn.Module):
         self.query_key_value = Linear(width, 3 * width)
         self.attention_out = Linear(width, width)
         self.mlp_norm = nn.LayerNorm(width)
-        self.mlp_in = Linear(width, 4 * width)
+        self.mlp_in = Linear(width, 4 * width, "gelu")
         self.mlp_out = Linear(4 * width, width)
         self.dropout = Dropout(dropout)
 
@@ -29,8 +31,7 @@ class Block(nn.Module):
         """`attend` maps [rows, 3 * width] queries, keys and values to [rows, width]."""
         attended = attend(self.query_key_value(self.attention_norm(stream)))
         stream = stream + self.dropout(self.attention_out(attended))
-        expanded = F.gelu(self.mlp_in(self.mlp_norm(stream)), approximate="tanh")
-        return stream + self.dropout(self.mlp_out(expanded))
+        return stream + self.dropout(self.mlp_out(self.mlp_in(self.mlp_norm(stream))))
 
 
 class TransformerMemory(nn.Module):
@@ -71,44 +72,50 @@ class TransformerMemory(nn.Module):
             stream = block(stream, attend)
         return self.norm(stream)
 
-    def push(
-        self, vectors: Tensor, which: Tensor, stacks: Tensor, depth: Tensor, states: Tensor
-    ) -> Tensor:
+    def push(self, vectors: Tensor, which: Tensor, new: NewNodes, states: Tensor) -> Tensor:
         """As `LstmMemory.push`, with keys and values for states.
 
         Keys and values are read where they lie. Gathering them would cost more than the blocks.
         """
-        rows, device = len(stacks), stacks.device
-        node = stacks.gather(1, depth[:, None])[:, 0]
-        head = torch.arange(self.heads, device=device)[:, None]
-        on_stack = torch.arange(stacks.shape[1], device=device) <= depth[:, None, None]
-        on_stack = on_stack.expand(-1, self.heads, -1)  # [rows, heads, deepest]
-        cells = on_stack.flatten().nonzero()[:, 0]
-        seen = (stacks[:, None] * self.heads + head).take(cells)
-        offsets = F.pad((depth + 1).repeat_interleave(self.heads).cumsum(0), (1, 0))
+        rows, heads, height = len(new.node), self.heads, new.depth + 1
+        stacks, starts = top_nodes(new.beneath, new.node, height)
+        on_stack = np.arange(height.max()) < height[:, None]
+        node, depth, seen, offsets, cells = (
+            on_device(array, vectors)
+            for array in (new.node, new.depth, stacks, starts, np.flatnonzero(on_stack))
+        )
+        # Each head of each node is a row of its own: queries by head, keys and values by node.
+        head = torch.arange(heads, device=vectors.device)[:, None]
+        seen = (seen * heads + head).flatten()
+        cells = (cells + head * on_stack.size).flatten()
+        offsets = F.pad((offsets[1:] + head * len(stacks)).flatten(), (1, 0))
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # "beta state"
             pattern = torch.sparse_csr_tensor(
                 offsets,
                 seen,
                 vectors.new_zeros(len(seen)),
-                (rows * self.heads, states.shape[2] * self.heads),
+                (heads * rows, states.shape[2] * heads),
                 check_invariants=False,
             )
-        scores = vectors.new_full(on_stack.shape, -torch.inf)
+        scores = vectors.new_full((heads, *on_stack.shape), -torch.inf)
 
         def attend(keys: Tensor, values: Tensor, projected: Tensor) -> Tensor:
             query, key, value = projected.chunk(3, dim=1)
-            size = query.shape[1] // self.heads
+            size = query.shape[1] // heads
+            query = query.view(rows, heads, size).transpose(0, 1).reshape(-1, size)
             keys = keys.index_copy_(0, node, key).view(-1, size)
             values = values.index_copy_(0, node, value).view(-1, size)
-            products = torch.sparse.sampled_addmm(
-                pattern, query.reshape(-1, size), keys.T, beta=0, alpha=self.scale
-            )
+            products = torch.sparse.sampled_addmm(pattern, query, keys.T, beta=0, alpha=self.scale)
             weights = scores.put_(cells, products.values()).softmax(-1).take(cells)
             mixed = F.embedding_bag(
-                seen, values, offsets[:-1], mode="sum", per_sample_weights=weights
+                seen,
+                values,
+                offsets,
+                mode="sum",
+                per_sample_weights=weights,
+                include_last_offset=True,
             )
-            return mixed.view(rows, -1)
+            return mixed.view(heads, rows, size).transpose(0, 1).flatten(1)
 
         stream = vectors.index_select(0, which) + self.positions.index_select(0, depth)
         for block, (keys, values) in zip(self.blocks, states, strict=True):

@@ -1,43 +1,48 @@
-"""Word-synchronous beam search (Stern, Fried & Klein 2017) for a batch of sentences at once."""
+"""Word-synchronous beam search (Stern, Fried & Klein 2017) for a batch of sentences at once.
+
+Tensors hold whatever has a width, and live on the model's device. The bookkeeping is in NumPy, so
+the host knows every shape without asking a GPU. Each prefix goes at its own pace: once its search
+is over, the next piece's starts in the same step.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor
-from torch.nn.utils.rnn import pad_sequence
 
-from synsurp.models.composition import Composer
+from synsurp.models.batch import on_device, on_host, padded
 from synsurp.models.language_model import LanguageModel
-from synsurp.models.layout import START
 from synsurp.models.legal import per_action
-from synsurp.search.constraints import Constraint, brackets_after
-from synsurp.search.derivations import Derivations, States
-from synsurp.search.moves import Upcoming, moves
+from synsurp.search.constraints import Constraint, brackets_after, word_of_piece
+from synsurp.search.derivations import Derivations
+from synsurp.search.moves import moves
+from synsurp.search.prefixes import ROOT, Prefixes, Upcoming
 from synsurp.search.settings import Beam
 from synsurp.search.shifts import ShiftScorer, kth_best
 from synsurp.search.store import NodeStore
-from synsurp.syntax.transitions import FINISH, OPEN, REDUCE, SHIFT
+from synsurp.syntax.transitions import FINISH, REDUCE, SHIFT
 from synsurp.text.alignment import Aligned
 
 
-class Live(NamedTuple):
-    """Hypotheses that have yet to read the next piece, grouped by sentence."""
+class Hypotheses(NamedTuple):
+    prefix: np.ndarray  # whose last piece it has yet to read
+    score: np.ndarray  # float32 log-probability of the actions and pieces so far
+    row: np.ndarray  # in the derivations
+    node: np.ndarray  # the top of its stack
 
-    sentence: Tensor
-    score: Tensor  # log-probability of the actions and pieces so far
-    row: Tensor  # in the derivations
-    node: Tensor  # the top of its stack
-    features: Tensor  # [hypotheses, width]
+    def take(self, chosen: np.ndarray | tuple[np.ndarray, ...]) -> "Hypotheses":
+        return Hypotheses(*(column[chosen] for column in self))
 
 
 class Kept(NamedTuple):
-    """The word beam: [sentences, word beam], best first, with -inf scores where it is not full."""
+    """Word beams: [beams, word beam], best first, with -inf scores where one is not full."""
 
-    score: Tensor
-    row: Tensor
-    node: Tensor
+    score: np.ndarray
+    row: np.ndarray
+    node: np.ndarray
 
 
 class BeamSearch:
@@ -51,197 +56,147 @@ class BeamSearch:
         self.model, self.beam, self.sentences = model, beam, sentences
         self.published = (beam.legal_actions or model.legal_actions) == "published"
         self.last_action = REDUCE if model.architecture.system == "top-down" else FINISH
-        self.derivations = Derivations(model.architecture, model.device)
-        self.store = NodeStore(model.architecture, model.device)
+        self.derivations = Derivations(model.architecture)
+        self.store = NodeStore(model)
         self.shifts = ShiftScorer(model)
-        if model.composition is not None:
-            self.compose = Composer(model.composition, model.action_vectors[OPEN:])
-        self.constraints = {
-            number: (constraint, _word_of_piece(sentences[number]).to(model.device))
-            for number, constraint in enumerate(constraints)
-            if constraint
-        }
-
-        def columns(rows: list[list[int]] | list[list[bool]]) -> Tensor:
-            """[positions, sentences]"""
-            return pad_sequence([torch.tensor(row) for row in rows]).to(model.device)
-
-        self.input = Upcoming(
-            piece=columns([[*each.pieces, 0] for each in sentences]),
-            at_end=columns([[False] * len(each.pieces) + [True] for each in sentences]),
-            continues=columns([[False] + [not e for e in each.ends_token] for each in sentences]),
-            unfinished=model.unfinished[columns([[-1, *each.pieces] for each in sentences])],
-        )
+        constrained = {number: each for number, each in enumerate(constraints) if each}
+        self.prefixes = Prefixes(sentences, model.unfinished, list(constrained))
+        self.constraints: dict[int, tuple[Constraint, np.ndarray]] = {}  # by prefix
+        for number, constraint in constrained.items():
+            sentence = sentences[number]
+            held = self.prefixes.paths[: sentence.word_ends[constraint.through_word], number]
+            self.constraints |= dict.fromkeys(held.tolist(), (constraint, word_of_piece(sentence)))
+        shape = len(self.prefixes), beam.word_beam
+        self.kept = Kept(np.full(shape, -np.inf, np.float32), *np.zeros((2, *shape), np.int64))
 
     def run(self) -> Iterator[Kept]:
-        """Yield the word beam after each piece, and after the action that ends the sentence."""
-        sentence = torch.arange(len(self.sentences), device=self.model.device)
-        zeros = torch.zeros_like(sentence)
-        self.store.collect(zeros, len(sentence))
-        vectors = self.model.action_vectors
-        pushed = self._push(vectors, zeros + START, zeros, zeros)
-        live = Live(sentence, zeros.float(), zeros, *pushed)
-        for position in range(len(self.input.piece)):
-            self.position = position
-            shape = len(self.sentences), self.beam.word_beam
-            empty = zeros.new_zeros(shape)
-            self.kept = Kept(
-                torch.full_like(empty, -torch.inf, dtype=torch.float), empty, empty.clone()
-            )
-            while len(live.sentence):
-                live = self._step(live)
-            live, kept = self._read_piece()
-            yield kept
+        """Yield the sentences' word beams after each piece, and after the action that ends each."""
+        node, features = self.store.start()
+        prefix, source = self.prefixes.branch(np.array([ROOT]))
+        zeros = np.zeros_like(prefix)
+        live = Hypotheses(prefix, zeros.astype(np.float32), zeros, node[source])
+        while len(source):
+            features = features.index_select(0, on_device(padded(source), features))
+            live, features, source = self._advance(*self._step(live, features), features)
+        for prefixes in self.prefixes.paths:
+            yield Kept(*(column[prefixes] for column in self.kept))
 
-    def _upcoming(self, sentence: Tensor) -> Upcoming:
-        return Upcoming(*(column[self.position][sentence] for column in self.input))
+    def _step(
+        self, live: Hypotheses, features: Tensor
+    ) -> tuple[Hypotheses, np.ndarray, np.ndarray]:
+        """Choose who goes on, and by which action; and find the prefixes whose search is over."""
+        upcoming, k = self.prefixes[live.prefix], self.beam.action_beam
+        structural, shifting, ending = self._candidates(live, features, upcoming)
 
-    def _step(self, live: Live) -> Live:
-        """Expand each live hypothesis by one action."""
-        upcoming = self._upcoming(live.sentence)
-        structural, shifting, ending = self._candidates(live, upcoming)
+        # From here on, one row for each prefix. Its spare cells are those of one more hypothesis.
+        bounds = np.flatnonzero(np.diff(live.prefix, prepend=-1, append=-1))
+        active = live.prefix[bounds[:-1]]
+        hypothesis = bounds[:-1, None] + np.arange(np.diff(bounds).max())
+        hypothesis[hypothesis >= bounds[1:, None]] = len(live.prefix)
 
-        # From here on, one row for each sentence that still has live hypotheses.
-        active, counts = live.sentence.unique_consecutive(return_counts=True)
-        slot = torch.arange(int(counts.max()), device=counts.device)
-        hypothesis = (counts.cumsum(0) - counts)[:, None] + slot
-        hypothesis.masked_fill_(slot >= counts[:, None], len(live.sentence))
+        def by_prefix(column: np.ndarray, spare: float) -> np.ndarray:
+            return np.concatenate([column, [spare]], dtype=column.dtype)[hypothesis]
 
-        def by_sentence(scores: Tensor) -> Tensor:
-            spare = scores.new_full((1, *scores.shape[1:]), -torch.inf)
-            return torch.cat([scores, spare]).index_select(0, hypothesis.flatten())
-
-        k, finished = self.beam.action_beam, self.kept.score[active]
-        structural = by_sentence(structural).view(len(active), -1)
-        best, choice = structural.topk(min(k, structural.shape[1]), dim=1, sorted=False)
-        done = self.shifts.score(
-            by_sentence(shifting).view_as(hypothesis),
+        structural = F.pad(structural, (0, 0, 0, 1), value=-torch.inf)
+        structural = F.embedding(on_device(hypothesis, features), structural).flatten(1)
+        best, choice = map(on_host, structural.topk(min(k, structural.shape[1]), sorted=False))
+        shifted = self.shifts.score(
+            by_prefix(shifting, -np.inf),
             hypothesis,
-            live.features,
+            features,
             upcoming.piece,
-            finished,
+            self.kept.score[active],
             kth_best(best, k),
             self.beam.fast_track,
-        ).maximum(by_sentence(ending).view_as(hypothesis))
-
-        cut = kth_best(torch.cat([best, done], dim=1), k)
-        done.masked_fill_(done < cut.minimum(kth_best(done, self.beam.fast_track)), -torch.inf)
-        threshold = self._finish(live, active, done, hypothesis)
+        )
+        done = np.maximum(shifted, by_prefix(ending, -np.inf))
+        cut = kth_best(np.hstack([best, done]), k)
+        done[done < np.minimum(cut, kth_best(done, self.beam.fast_track))] = -np.inf
+        self._keep(active, Kept(done, by_prefix(live.row, 0), by_prefix(live.node, 0)))
 
         # Scores only fall, so what is not above the worst kept hypothesis can never be kept.
-        group, rank = ((best >= cut) & (best > threshold)).nonzero(as_tuple=True)
-        choice, actions = choice[group, rank], self.model.actions
-        parent = hypothesis[group, choice // actions]
-        return self._advance(
-            active[group], best[group, rank], live.row[parent], live.node[parent], choice % actions
-        )
+        goes_on = (best >= cut) & (best > self.kept.score[active, -1:])
+        slot, action = np.divmod(choice[goes_on], self.model.actions)
+        chosen = live.take(hypothesis[goes_on.nonzero()[0], slot])
+        return chosen._replace(score=best[goes_on]), action, active[~goes_on.any(1)]
 
-    def _candidates(self, live: Live, upcoming: Upcoming) -> tuple[Tensor, Tensor, Tensor]:
+    def _candidates(
+        self, live: Hypotheses, features: Tensor, upcoming: Upcoming
+    ) -> tuple[Tensor, np.ndarray, np.ndarray]:
         """Scores of [live, actions] that stay live, of SHIFT less its piece, and of the end."""
         model, state = self.model, self.derivations[live.row]
         bracket = self.derivations[state.bracket]
         allowed, possible = moves(
             model.architecture, self.beam.caps, self.published, state, bracket, upcoming
         )
-        scores = model.action_log_probs(live.features, allowed) + live.score[:, None]
-        scores.masked_fill_(~per_action(possible, model.actions), -torch.inf)
-        for sentence, (constraint, word_of_piece) in self.constraints.items():
-            if self.position < self.sentences[sentence].word_ends[constraint.through_word]:
-                promising = scores > self.kept.score[sentence, -1]
-                which, action = (promising & (live.sentence == sentence)[:, None]).nonzero().T
-                after = self.derivations.after(
-                    live.row[which], action, self.position, upcoming.continues[which]
-                )
-                brackets = brackets_after(
-                    self.derivations, after, self.position, word_of_piece, model.vocabulary.labels
-                )
-                dropped = constraint.forbids(brackets)
-                scores[which[dropped], action[dropped]] = -torch.inf
+        scores = model.action_log_probs(features, padded(allowed))[: len(allowed)]
+        scores += on_device(live.score[:, None], features)
+        scores.masked_fill_(~per_action(on_device(possible, features), model.actions), -torch.inf)
+        if self.constraints:
+            scores = on_device(self._constrain(live, on_host(scores)), features)
+        shifting, last = on_host(scores[:, : FINISH + 1])[:, [SHIFT, self.last_action]].T
         can_end = upcoming.at_end & (state.open_brackets == int(self.last_action == REDUCE))
-        shifting, ending = (
-            scores[:, SHIFT].clone(),
-            scores[:, self.last_action].where(can_end, -torch.inf),
-        )
         scores[:, SHIFT] = -torch.inf
-        scores[:, self.last_action].masked_fill_(can_end, -torch.inf)
-        return scores, shifting, ending
+        scores[:, self.last_action].masked_fill_(on_device(can_end, features), -torch.inf)
+        return scores, shifting, np.where(can_end, last, -np.inf)
 
-    def _finish(self, live: Live, active: Tensor, done: Tensor, hypothesis: Tensor) -> Tensor:
-        """Merge newly finished hypotheses into the word beam, and return its worst scores."""
-        merged = torch.cat([self.kept.score[active], done], dim=1)
-        score, order = merged.topk(self.beam.word_beam, dim=1)
-        self.kept.score[active] = score
-        for kept, new in ((self.kept.row, live.row), (self.kept.node, live.node)):
-            both = torch.cat([kept[active], F.pad(new, (0, 1))[hypothesis]], dim=1)
-            kept[active] = both.gather(1, order).masked_fill_(score == -torch.inf, 0)
-        return score[:, -1:]
+    def _constrain(self, live: Hypotheses, scores: np.ndarray) -> np.ndarray:
+        """Give -inf to those of the [live, actions] scores that a constraint forbids."""
+        for prefix in self.constraints.keys() & np.unique(live.prefix).tolist():
+            (constraint, words), own = (
+                self.constraints[prefix],
+                np.flatnonzero(live.prefix == prefix),
+            )
+            slot, action = (scores[own] > self.kept.score[prefix, -1]).nonzero()
+            which, upcoming = own[slot], self.prefixes[np.array([prefix])]
+            position, labels = upcoming.position, self.model.vocabulary.labels
+            after = self.derivations.after(live.row[which], action, position, upcoming.continues)
+            brackets = brackets_after(self.derivations, after, position, words, labels)
+            dropped = constraint.forbids(brackets)
+            scores[which[dropped], action[dropped]] = -np.inf
+        return scores
 
-    def _read_piece(self) -> tuple[Live, Kept]:
-        """Take the action that the kept hypotheses were scored with: SHIFT, or the last one."""
-        score, row, node = self.kept
-        real, at_end = score > -torch.inf, self.input.at_end[self.position][:, None]
-        ended, going = real & at_end, real & ~at_end
-        rows = row[ended]
-        action = torch.full_like(rows, self.last_action)
-        continues = torch.zeros_like(rows, dtype=torch.bool)
-        row[ended] = self.derivations.append(
-            self.derivations.after(rows, action, self.position, continues)
+    def _keep(self, active: np.ndarray, done: Kept) -> None:
+        """Merge newly finished hypotheses into the word beams of the `active` prefixes."""
+        changed = (done.score > self.kept.score[active, -1:]).any(1)
+        prefixes = active[changed]
+        merged = Kept(
+            *(
+                np.hstack([old[prefixes], new[changed]])
+                for old, new in zip(self.kept, done, strict=True)
+            )
         )
-        sentence = going.nonzero()[:, 0]
-        shift = torch.full_like(sentence, SHIFT)
-        live = self._advance(sentence, score[going], row[going], node[going], shift, shifting=True)
-        row[going] = live.row
-        return live, self.kept
+        # Stable, so that the empty places of a beam stay ahead of candidates that were ruled out.
+        order = np.argsort(-merged.score, kind="stable")[:, : self.beam.word_beam]
+        for old, both in zip(self.kept, merged, strict=True):
+            old[prefixes] = both[np.arange(len(order))[:, None], order]
 
     def _advance(
-        self,
-        sentence: Tensor,
-        score: Tensor,
-        row: Tensor,
-        node: Tensor,
-        action: Tensor,
-        shifting: bool = False,
-    ) -> Live:
-        """Apply one action to each hypothesis: all of them SHIFT, or none."""
-        if not len(sentence):
-            return Live(sentence, score, row, node, score)
-        if len(self.store.free) < len(node):
-            self.store.collect(torch.cat([node, self.kept.node.flatten()]), len(node))
-        continues = self.input.continues[self.position][sentence]
-        state = self.derivations.after(row, action, self.position, continues)
-        if shifting:
-            vectors, which = self.model.piece_vectors[self.input.piece[self.position]], sentence
-        else:
-            vectors, which = self.model.action_vectors, action.clone()
-            reducing = (action == REDUCE).nonzero()[:, 0]
-            if self.model.composition is not None and len(reducing):
-                composed = self._compose(self.derivations[row[reducing]], node[reducing])
-                which[reducing] = len(vectors) + torch.arange(len(composed), device=row.device)
-                vectors = torch.cat([vectors, composed])
-        pushed = self._push(vectors, which, node, state.depth)
-        return Live(sentence, score, self.derivations.append(state), *pushed)
+        self, chosen: Hypotheses, action: np.ndarray, over: np.ndarray, features: Tensor
+    ) -> tuple[Hypotheses, Tensor, np.ndarray]:
+        """Take each action. The word beams of the prefixes that are `over` shift, or end.
 
-    def _compose(self, state: States, node: Tensor) -> Tensor:
-        """The vector that REDUCE pushes for each hypothesis."""
-        bracket = self.derivations[state.bracket]
-        count = state.depth - bracket.base
-        depth = bracket.base[:, None] + torch.arange(int(count.max()), device=node.device)
-        depth += depth >= bracket.depth[:, None]  # step over the label
-        children = self.store.stacks[node[:, None], depth.minimum(state.depth[:, None])]
-        return self.compose(bracket.action - OPEN, children, count, self.store.vectors)
+        Returns the live hypotheses, the features of the new nodes, and each hypothesis's row there.
+        """
+        beam, rank = (self.kept.score[over] > -np.inf).nonzero()
+        kept = Hypotheses(over[beam], *(column[over[beam], rank] for column in self.kept))
+        moved = Hypotheses(*map(np.concatenate, zip(chosen, kept, strict=True)))
+        upcoming, first_kept = self.prefixes[moved.prefix], len(action)
+        ends = upcoming.at_end & (np.arange(len(moved.row)) >= first_kept)
+        action = np.append(action, np.where(ends[first_kept:], self.last_action, SHIFT))
+        state = self.derivations.after(moved.row, action, upcoming.position, upcoming.continues)
+        rows = self.derivations.append(state)
+        self.kept.row[kept.prefix, rank] = rows[first_kept:]
+        if ends.all():
+            return chosen, features, rows[:0]
 
-    def _push(
-        self, vectors: Tensor, which: Tensor, tops: Tensor, depth: Tensor
-    ) -> tuple[Tensor, Tensor]:
-        """Make the nodes that hold `vectors[which]`, and return them with their features."""
-        nodes, stacks = self.store.allocate(tops, depth)
-        if self.model.composition is not None:
-            self.store.vectors.index_copy_(0, nodes, vectors.index_select(0, which))
-        states = self.model.memory.push(vectors, which, stacks, depth, self.store.states)
-        return nodes, self.model.read_out(states)
-
-
-def _word_of_piece(sentence: Aligned) -> Tensor:
-    pieces = torch.arange(len(sentence.pieces))
-    words = torch.searchsorted(torch.tensor(sentence.word_ends), pieces, right=True)
-    return F.pad(words, (0, 1), value=-1)
+        pushing, going = moved.take(~ends), rows[~ends]
+        waiting = self.kept.node[np.unique(chosen.prefix)].ravel()
+        self.store.make_room(np.append(pushing.node, waiting), len(going))
+        piece = upcoming.piece[~ends]
+        node, features = self.store.push(pushing.node, piece, state.take(~ends), self.derivations)
+        children, source = self.prefixes.branch(pushing.prefix[first_kept:])
+        source = np.append(np.arange(first_kept), first_kept + source)
+        prefix = np.append(chosen.prefix, children)
+        live = Hypotheses(prefix, pushing.score[source], going[source], node[source])
+        return live, features, source

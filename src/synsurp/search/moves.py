@@ -1,28 +1,17 @@
 """Which actions a hypothesis is normalised over, and which of those it may go on with."""
 
-from typing import NamedTuple
-
-import torch
-from torch import Tensor
+import numpy as np
 
 from synsurp.models.architectures import Architecture
 from synsurp.models.layout import START
 from synsurp.models.legal import allowed_by_prefix
 from synsurp.search.derivations import States
+from synsurp.search.prefixes import Upcoming
 from synsurp.search.settings import Caps
 from synsurp.syntax.transitions import OPEN
 
 _PUBLISHED_OPEN_BRACKETS = 100
 _PUBLISHED_IN_A_ROW = {"top-down": 8, "left-corner": 3}
-
-
-class Upcoming(NamedTuple):
-    """The input at one position, for each hypothesis."""
-
-    piece: Tensor  # the next piece
-    at_end: Tensor  # there is none
-    continues: Tensor  # it belongs to the token before it
-    unfinished: Tensor  # the last piece showed as much
 
 
 def moves(
@@ -32,11 +21,11 @@ def moves(
     state: States,
     bracket: States,
     upcoming: Upcoming,
-) -> tuple[Tensor, Tensor]:
+) -> tuple[np.ndarray, np.ndarray]:
     """Two [rows, 4] masks over SHIFT, REDUCE, FINISH and OPEN: to normalise over, and to keep."""
     system, at_end, continues = architecture.system, upcoming.at_end, upcoming.continues
     allowed = allowed_by_prefix(system, state.action, state.open_brackets, upcoming.unfinished)
-    shift, reduce, finish, opening = allowed.unbind(1)
+    shift, reduce, finish, opening = allowed.T
 
     shift = shift & ~at_end
     finish = finish & at_end
@@ -56,7 +45,7 @@ def moves(
         else:
             reduce &= at_end | ~crowded
             opening &= ~(at_end & crowded)
-        allowed = torch.stack([shift, reduce, finish, opening], dim=1)
+        allowed = np.column_stack([shift, reduce, finish, opening])
     else:
         opening &= state.open_brackets < caps.open_brackets
         stacked = state.unaries >= caps.stacked_unaries
@@ -74,4 +63,4 @@ def moves(
     room = architecture.positions - 1 - state.depth
     if not architecture.composition:
         reduce &= room > 0
-    return allowed, torch.stack([shift & (room > 0), reduce, finish, opening & (room > 1)], dim=1)
+    return allowed, np.column_stack([shift & (room > 0), reduce, finish, opening & (room > 1)])

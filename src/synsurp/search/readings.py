@@ -7,11 +7,13 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
+from synsurp.models.architectures import Architecture
 from synsurp.models.kernels import fixed_weights
 from synsurp.models.language_model import LanguageModel
 from synsurp.models.layout import piece_symbols
 from synsurp.search.beam import BeamSearch
 from synsurp.search.constraints import Constraint
+from synsurp.search.derivations import Derivations
 from synsurp.search.settings import Beam
 from synsurp.search.store import NodeStore
 from synsurp.text.alignment import Aligned
@@ -59,22 +61,39 @@ def read(
 
 
 def _batches(model: LanguageModel, sentences: Sequence[Aligned], beam: Beam) -> Iterator[list[int]]:
-    order = sorted(range(len(sentences)), key=lambda number: -len(sentences[number].pieces))
-    while order:
-        longest = len(sentences[order[0]].pieces)
-        if model.architecture.system == "words":
-            size = _SEQUENTIAL_PIECES // longest
-        else:
-            nodes = 4 * beam.action_beam + beam.word_beam * min(longest, 16) + 3 * longest
-            stacks, derivations = 24 * longest * nodes, 500 * beam.action_beam * longest
-            each = nodes * NodeStore.bytes_per_node(model.architecture) + stacks + derivations
-            if model.device.type == "cuda":
-                size = torch.cuda.mem_get_info(model.device)[1] // _GPU_SHARE // each
-            else:
-                size = min(_CPU_BYTES // each, _CPU_HYPOTHESES // beam.action_beam)
-        size = max(1, size)
-        yield order[:size]
-        del order[:size]
+    numbers, lengths = range(len(sentences)), [len(sentence.pieces) for sentence in sentences]
+    if model.architecture.system == "words":
+        order = sorted(numbers, key=lambda number: -lengths[number])
+        while order:
+            size = max(1, _SEQUENTIAL_PIECES // lengths[order[0]])
+            yield order[:size]
+            del order[:size]
+        return
+    room, most = _CPU_BYTES, _CPU_HYPOTHESES // beam.action_beam
+    if model.device.type == "cuda":
+        room, most = torch.cuda.mem_get_info(model.device)[1] // _GPU_SHARE, len(sentences)
+    batch: list[int] = []
+    taken = 0
+    for number in sorted(numbers, key=lambda number: sentences[number].pieces):  # to share prefixes
+        needed = _bytes_to_search(model.architecture, beam, lengths[number])
+        if batch and (taken + needed > room or len(batch) >= most):
+            yield batch
+            batch, taken = [], 0
+        batch.append(number)
+        taken += needed
+    if batch:
+        yield batch
+
+
+def _bytes_to_search(architecture: Architecture, beam: Beam, pieces: int) -> int:
+    """A rough estimate for one sentence."""
+    # The live nodes, those beneath them, and as many again that are free.
+    nodes = 4 * beam.action_beam
+    # Kept parses differ in about their last 16 nodes, and share up to 3 for each earlier piece.
+    nodes += beam.word_beam * min(pieces, 16) + 3 * pieces
+    # A piece takes about 5 steps' worth of the action beam, in a table that may be half empty.
+    derivations = 2 * 5 * beam.action_beam * pieces * Derivations.BYTES_PER_ROW
+    return nodes * NodeStore.bytes_per_node(architecture) + derivations
 
 
 def _read_sequentially(model: LanguageModel, sentences: list[Aligned]) -> list[Reading]:
@@ -92,20 +111,20 @@ def _read_sequentially(model: LanguageModel, sentences: list[Aligned]) -> list[R
 def _search(search: BeamSearch, parses: int) -> list[Reading]:
     history = [
         (
-            kept.score.double().logsumexp(1),
-            torch.special.entr(kept.score.softmax(1)).sum(1),
-            kept.score[:, :parses].clone(),
-            kept.row[:, :parses].clone(),
+            torch.from_numpy(kept.score).double().logsumexp(1).numpy(),
+            torch.special.entr(torch.from_numpy(kept.score).softmax(1)).sum(1).numpy(),
+            kept.score[:, :parses].copy(),
+            kept.row[:, :parses].copy(),
         )
         for kept in search.run()
     ]
     # [sentences, positions], and for the last two, [sentences, positions, parses]
     prefix, entropy, score, row = (
-        torch.stack(column, dim=1).cpu().numpy() for column in zip(*history, strict=True)
+        np.stack(column, axis=1) for column in zip(*history, strict=True)
     )
     cells = [(number, _checkpoints(each)) for number, each in enumerate(search.sentences)]
-    rows = torch.from_numpy(np.concatenate([row[cell].ravel() for cell in cells]))
-    actions = iter(search.derivations.actions(rows.to(search.model.device)))
+    rows = np.concatenate([row[cell].ravel() for cell in cells])
+    actions = iter(search.derivations.actions(rows))
 
     def best(scores: list[float]) -> list[Parse]:
         found = map(Parse, scores, list(islice(actions, len(scores))))

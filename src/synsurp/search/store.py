@@ -1,46 +1,103 @@
 """The numeric side of search: stack nodes, shared by all hypotheses of a batch."""
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
 from synsurp.models.architectures import Architecture
+from synsurp.models.batch import on_device, padded
+from synsurp.models.composition import Composer
+from synsurp.models.language_model import LanguageModel
+from synsurp.models.layout import START
+from synsurp.models.stacks import NewNodes, on_any_stack, top_nodes
+from synsurp.search.derivations import Derivations, States
+from synsurp.syntax.transitions import OPEN, REDUCE, SHIFT
 
 
 class NodeStore:
     """A node is computed once and never changes. Node 0 is zeros, and stands for "none"."""
 
-    def __init__(self, architecture: Architecture, device: torch.device) -> None:
-        width = architecture.width
-        self.states = torch.zeros(architecture.layers, 2, 1, width, device=device)
-        self.vectors = torch.zeros(1, width if architecture.composition else 0, device=device)
-        self.stacks = torch.zeros(1, 16, dtype=torch.int64, device=device)  # start ... the node
-        self.free = self.stacks.new_empty(0)
+    def __init__(self, model: LanguageModel) -> None:
+        self.model, shape = model, model.architecture
+        self.states = torch.zeros(shape.layers, 2, 1, shape.width, device=model.device)
+        self.vectors = torch.zeros(1, shape.width if shape.composition else 0, device=model.device)
+        self.beneath = np.zeros(1, np.int64)
+        self.content = np.zeros(1, np.int64)  # nodes with the same number hold the same vector
+        self.contents = 0
+        self.free = np.zeros(0, np.int64)
+        if model.composition is not None:
+            self.composer = Composer(model.composition, model.action_vectors[OPEN:])
 
     @staticmethod
     def bytes_per_node(architecture: Architecture) -> int:
         return 4 * architecture.width * (2 * architecture.layers + architecture.composition)
 
-    def collect(self, tops: Tensor, needed: int) -> None:
-        """Free the nodes that are on no stack of `tops`, and grow until `needed` fit easily."""
-        used = torch.zeros(len(self.stacks), dtype=torch.bool, device=tops.device)
-        used[self.stacks.index_select(0, tops)] = True
-        used[0] = True
+    def make_room(self, tops: np.ndarray, needed: int) -> None:
+        """If `needed` nodes do not fit, free those on no stack of `tops`, and perhaps grow."""
+        if len(self.free) >= needed:
+            return
+        used = on_any_stack(self.beneath, tops)
         if (more := 2 * (int(used.sum()) + needed) - len(used)) > len(used) // 4:
             self.states = F.pad(self.states, (0, 0, 0, more))
             self.vectors = F.pad(self.vectors, (0, 0, 0, more))
-            self.stacks = F.pad(self.stacks, (0, 0, 0, more))
-            used = F.pad(used, (0, more))
-        self.free = (~used).nonzero()[:, 0]
+            self.beneath, self.content, used = (
+                np.pad(column, (0, more)) for column in (self.beneath, self.content, used)
+            )
+        self.free = np.flatnonzero(~used)
 
-    def allocate(self, tops: Tensor, depth: Tensor) -> tuple[Tensor, Tensor]:
-        """Put a new node at `depth` on each stack. Returns the nodes and [rows, deepest] stacks."""
-        nodes, self.free = self.free[: len(tops)], self.free[len(tops) :]
-        deepest = int(depth.max()) + 1
-        if deepest > self.stacks.shape[1]:
-            self.stacks = F.pad(self.stacks, (0, 16))
-        stacks = self.stacks.index_select(0, tops)
-        stacks *= torch.arange(stacks.shape[1], device=tops.device) < depth[:, None]
-        stacks.scatter_(1, depth[:, None], nodes[:, None])
-        self.stacks.index_copy_(0, nodes, stacks)
-        return nodes, stacks[:, :deepest]
+    def start(self) -> tuple[np.ndarray, Tensor]:
+        """The node at the bottom of every stack, and its features."""
+        zero = np.zeros(1, np.int64)
+        self.make_room(zero, 1)
+        return self._add(self.model.action_vectors, zero + START, zero, zero)
+
+    def push(
+        self, tops: np.ndarray, piece: np.ndarray, after: States, derivations: Derivations
+    ) -> tuple[np.ndarray, Tensor]:
+        """Bring each stack to the state `after`. Returns the new tops and their padded features."""
+        model, shifts = self.model, after.action == SHIFT
+        which, onto = after.action.copy(), tops.copy()
+        pieces, place = np.unique(piece[shifts], return_inverse=True)
+        which[shifts] = model.actions + place
+        vectors = [model.action_vectors, model.piece_vectors[on_device(pieces, self.states)]]
+        if model.composition is not None and (reduces := after.action == REDUCE).any():
+            before = derivations[after.previous[reduces]]
+            bracket = derivations[before.bracket]
+            composed, place, onto[reduces] = self._compose(tops[reduces], before.depth, bracket)
+            which[reduces] = model.actions + len(pieces) + place
+            vectors.append(composed)
+        return self._add(torch.cat(vectors), which, onto, after.depth)
+
+    def _compose(
+        self, tops: np.ndarray, depth: np.ndarray, bracket: States
+    ) -> tuple[Tensor, np.ndarray, np.ndarray]:
+        """The distinct vectors that REDUCE pushes; and for each stack, which one and onto what."""
+        count = depth - bracket.base  # children: the label is popped too
+        popped, starts = top_nodes(self.beneath, tops, count + 1)
+        time = np.arange(count.max())
+        after_label = time >= (bracket.depth - bracket.base)[:, None]
+        children = popped.take(starts[:-1, None] + time + after_label, mode="clip")
+        children[time >= count[:, None]] = 0
+        # Hypotheses often differ only beneath the constituent that they close.
+        subtrees = np.column_stack([bracket.action, self.content[children]])
+        _, first, place = np.unique(
+            subtrees.view(f"V{subtrees[0].nbytes}").ravel(), return_index=True, return_inverse=True
+        )
+        _, holder, child = np.unique(subtrees[first, 1:], return_index=True, return_inverse=True)
+        vectors = self.vectors[on_device(padded(children[first].ravel()[holder]), self.vectors)]
+        composed = self.composer(bracket.action[first] - OPEN, child, count[first], vectors)
+        return composed, place, self.beneath[popped[starts[:-1]]]
+
+    def _add(
+        self, vectors: Tensor, which: np.ndarray, onto: np.ndarray, depth: np.ndarray
+    ) -> tuple[np.ndarray, Tensor]:
+        """Make a node that holds `vectors[which]` on each of `onto`."""
+        nodes, self.free = self.free[: len(onto)], self.free[len(onto) :]
+        self.beneath[nodes], self.content[nodes] = onto, 1 + self.contents + which
+        self.contents += len(vectors)
+        new = NewNodes(padded(nodes), padded(depth), self.beneath)
+        held = on_device(padded(which), vectors)
+        if self.model.composition is not None:
+            self.vectors.index_copy_(0, on_device(new.node, vectors), vectors.index_select(0, held))
+        return nodes, self.model.read_out(self.model.memory.push(vectors, held, new, self.states))
