@@ -68,6 +68,16 @@ def test_a_repeated_reader_and_word_is_refused(tmp_path):
         read_mapped(ReadingCorpus(path=tmp_path / "t.csv"))
 
 
+@pytest.mark.parametrize("mark", [0, False, "0"])
+def test_an_exclusion_matches_however_its_value_was_saved(tmp_path, mark):
+    cells = ["0", "0.0", "FALSE", "1.0", "", "10", "0.5"]
+    lines = [f"a,1,{index},x,200,{cell}" for index, cell in enumerate(cells)]
+    header = "reader,sentence_id,word_index,word,time,correct"
+    (tmp_path / "t.csv").write_text("\n".join([header, *lines]))
+    _, times = read_mapped(ReadingCorpus(path=tmp_path / "t.csv", exclude={"correct": [mark]}))
+    assert times["excluded"].tolist() == [True] * 3 + [False] * 4
+
+
 def test_ready_surprisal_recovers_words_that_have_no_row(tmp_path):
     (tmp_path / "t.csv").write_text("sentence_id,word_index,word,s_1,p_1\nx,0,A,1,\nx,2,ran,3,2\n")
     ready = ReadySurprisal(column="s_{seed}", previous="p_{seed}", unit="nats")

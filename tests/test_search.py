@@ -107,3 +107,19 @@ def test_next_piece_probabilities_sum_to_at_most_one(name, marker):
         readings = read(model, continuations, Beam.of(5, 30))
     total = sum(np.exp(each.log_prefix[1] - each.log_prefix[0]) for each in readings)
     assert 0.02 < total <= 1 + 1e-5
+
+
+@pytest.mark.parametrize(("marker", "legal"), [("end", "prefix"), ("start", "published")])
+@pytest.mark.parametrize("name", SYNTACTIC)
+def test_a_shared_beginning_is_searched_once_with_the_same_result(name, marker, legal):
+    model, beam = toy_model(name, marker, legal=legal), Beam.of(3, 7)
+    sentences = aligned(model, "the dog", "the dogs ran", "the dog ran", "a dog", "the dog")
+    assert_same_beams(model, sentences, beam)
+
+    def derivations(batch):
+        with torch.inference_mode():
+            search = BeamSearch(model, beam, batch)
+            list(search.run())
+        return search.derivations.size
+
+    assert derivations(sentences[:1] * 3) == derivations(sentences[:1])

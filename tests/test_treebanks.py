@@ -54,6 +54,13 @@ def test_a_rare_malformed_tree_is_skipped_with_its_place(tmp_path):
     assert list(reader.malformed) == [f"{tmp_path / 'trees.mrg'}, line 151"]
 
 
+def test_an_empty_file_among_others_is_named(tmp_path, treebank_file, capsys):
+    (empty := tmp_path / "empty.mrg").write_text("\n")
+    treebank = Treebank(layout="files", train=[empty, treebank_file])
+    prepare(treebank, PieceSettings(), tmp_path / "corpus")
+    assert capsys.readouterr().err.count(f"{empty}: the file holds no tree") == 1
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

@@ -54,14 +54,14 @@ def reported_table(name, category, caption=None):
 
 
 if workflow.dryrun:
-    for message in INPUTS.missing.values():
+    for message in INPUTS.missing:
         logger.warning(message)
 
 
 onstart:
     rules_to_run = {job.rule.name for job in workflow.dag.needrun_jobs()}
     if INPUTS.missing and rules_to_run - {"figures"}:
-        sys.exit("\n".join(f"error: {message}" for message in INPUTS.missing.values()))
+        sys.exit("\n".join(f"error: {message}" for message in INPUTS.missing))
     if "train" in rules_to_run:
         # A cluster's login node need not have the device that its jobs will get.
         device = CONFIG.device if workflow.local_exec else "cpu"

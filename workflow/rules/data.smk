@@ -33,7 +33,7 @@ rule corpus:
 
 rule provenance:
     input:
-        data=PLAN.data,
+        data=INPUTS.everything,
     output:
         directory(f"{OUT}/provenance"),
     log:

@@ -3,8 +3,6 @@
 TWO = CONFIG.study2
 SWEPT = [TWO.model, *TWO.references]
 WIDEST = [max(TWO.word_beams)]
-FREQUENCY = TWO.frequency or CONFIG.frequency
-HUMAN_TIMES = [TWO.human_times] if TWO.human_times else []
 EFFECT_TABLES = ["gpe", "gpe_items"]
 
 
@@ -54,7 +52,7 @@ rule effects_in_ms:
         times=f"{OUT}/datasets/{TWO.fillers}/times.parquet",
         pairs=rules.items.output.pairs,
         item_words=rules.items.output.words,
-        frequency=INPUTS.wait_for(*FREQUENCY),
+        frequency=INPUTS.wait_for(*INPUTS.filler_frequency),
         fillers=PLAN.surprisal(SWEPT, TWO.word_beams, TWO.fillers),
         free=rules.effects_in_bits.input.free,
         forced=rules.effects_in_bits.input.forced,
@@ -65,7 +63,7 @@ rule effects_in_ms:
     log:
         f"{OUT}/logs/effects_in_ms.log",
     params:
-        frequency=located(FREQUENCY),
+        frequency=located(INPUTS.filler_frequency),
         regression=as_json(TWO.regression),
         note=PLAN.note(TWO.fillers),
     shell:
@@ -78,14 +76,14 @@ rule effects_in_ms:
 
 rule human_effects:
     input:
-        data=INPUTS.wait_for(*HUMAN_TIMES),
+        data=INPUTS.wait_for(*INPUTS.human_times),
         code=code_of("jobs.human_effects"),
     output:
         effects("human"),
     log:
         f"{OUT}/logs/human_effects.log",
     params:
-        times=located(HUMAN_TIMES),
+        times=located(INPUTS.human_times),
         published=lambda w: json.dumps(TWO.human_effects),
         note=PLAN.note(),
     shell:

@@ -1,6 +1,5 @@
 """Reading times from any table, through a mapping of its columns."""
 
-import math
 from functools import reduce
 from typing import NamedTuple
 
@@ -10,6 +9,7 @@ import pandas as pd
 from synsurp.corpora.corpus_settings import ReadingCorpus, ReadySurprisal
 from synsurp.corpora.stimuli import KEY, distinct_words, word_indices
 from synsurp.tables.reading import Table, read_table
+from synsurp.units import BITS_PER_NAT
 
 # Predictors that a corpus may bring. The statistics compute those that it does not.
 OPTIONAL = ("order", "freq", "prev_freq", "length", "prev_length", "is_last", "sentence_length")
@@ -33,9 +33,8 @@ def read_mapped(corpus: ReadingCorpus) -> ReadingTimes:
     rows["time"] = time.where((time > 0) & np.isfinite(time))
     rows["excluded"] = False
     for name, values in corpus.exclude.items():
-        rows["excluded"] |= (
-            table.text(name, True).str.lower().isin([f"{v}".lower() for v in values])
-        )
+        marks = _one_spelling(pd.Series(map(str, values), dtype="str"))
+        rows["excluded"] |= _one_spelling(table.text(name, may_be_empty=True)).isin(marks)
     for role, name in given.items():
         rows[role] = table.numbers(name)
     return ReadingTimes(words.reset_index(drop=True), rows.reset_index(drop=True))
@@ -49,7 +48,7 @@ def read_ready_surprisal(corpus: ReadingCorpus, ready: ReadySurprisal, seed: int
         if name
     }
     table, rows = _keyed(corpus, [corpus.columns.word, *lags.values()])
-    scale = 1 if ready.unit == "bits" else 1 / math.log(2)
+    scale = 1 if ready.unit == "bits" else BITS_PER_NAT
     found = []
     for lag, name in lags.items():
         values = rows.assign(
@@ -62,6 +61,12 @@ def read_ready_surprisal(corpus: ReadingCorpus, ready: ReadySurprisal, seed: int
             table.fail(differs, f"{name} differs from an earlier row's for the same word")
         found.append(values[values["word_index"] >= 0])
     return pd.concat(found).drop_duplicates(KEY).sort_values(KEY, ignore_index=True)
+
+
+def _one_spelling(cells: pd.Series) -> pd.Series:
+    """TRUE is 1, and so is the 1.0 that a column with empty cells is often saved as."""
+    cells = cells.str.lower().replace({"true": "1", "false": "0"})
+    return cells.str.replace(r"^(-?\d+)[.,]0{1,2}$", r"\1", regex=True)
 
 
 def _keyed(corpus: ReadingCorpus, names: list[str]) -> tuple[Table, pd.DataFrame]:

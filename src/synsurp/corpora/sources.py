@@ -24,6 +24,18 @@ def data_folder() -> Path:
     return Path(os.environ.get("SYNSURP_DATA", "resources"))
 
 
+def template_folder() -> Path:
+    """Where the workflow is: inside a wheel, or the checkout that was installed."""
+    package = Path(__file__).parents[1]
+    return package / "template" if (package / "template").is_dir() else package.parents[1]
+
+
+def listing_of_sources() -> Path:
+    """The list of the workflow in the current folder, or else the package's."""
+    own = Path("workflow", "sources.tsv")
+    return own if own.exists() else template_folder() / own
+
+
 def read_sources(listing: Path, prefixes: tuple[str, ...] = ("",)) -> list[Source]:
     with listing.open(encoding="utf-8", newline="") as file:
         rows = csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)

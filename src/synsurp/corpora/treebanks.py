@@ -20,6 +20,7 @@ class TreeReader:
         self.treebank = treebank
         self.malformed: dict[str, str] = {}  # place -> cause
         self.too_long: set[str] = set()
+        self.empty: set[Path] = set()
 
     def splits(self) -> dict[str, Iterator[Tree]]:
         """Trees are read as they are asked for, so no split is ever held in memory."""
@@ -39,6 +40,8 @@ class TreeReader:
         }
 
     def report(self) -> None:
+        for path in sorted(self.empty):
+            log(f"skipped {path}: the file holds no tree")
         for place, cause in self.malformed.items():
             log(f"skipped {place}: {cause}")
         log(
@@ -60,6 +63,7 @@ class TreeReader:
             )
 
     def _file(self, path: Path, faults: list[str]) -> Iterator[Tree]:
+        line = 0
         with utf8_errors(path), path.open(encoding="utf-8-sig") as lines:
             for line, annotated in read_trees(lines, path):
                 try:
@@ -73,3 +77,5 @@ class TreeReader:
                         yield tree
                     else:
                         self.too_long.add(f"{path}, line {line}")
+        if not line:
+            self.empty.add(path)

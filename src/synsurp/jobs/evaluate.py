@@ -1,10 +1,9 @@
-import json
 from pathlib import Path
 
 import pandas as pd
 
 from synsurp.models.devices import claim_device
-from synsurp.models.storage import load_model
+from synsurp.models.storage import load_model, training_summary
 from synsurp.scoring.evaluation import evaluate
 from synsurp.search.settings import Beam
 from synsurp.tables.writing import write_table
@@ -18,15 +17,14 @@ def run(
     with claim_device(device) as where:
         opened = load_model(model, where)
         scores = evaluate(opened, Corpus(corpus).split("test"), beam, most)
-    record = json.loads((model / "model.json").read_bytes())["training"]
-    losses = record["development_losses"]
+    record = training_summary(model)
     row = {
         "model": name,
         "seed": record["seed"],
         "parameters": opened.size,
         "skipped_trees": record["skipped_trees"],
-        "best_epoch": losses.index(min(losses)) + 1,
-        "development_loss": min(losses),
+        "best_epoch": record["best_epoch"],
+        "development_loss": record["development_loss"],
         "bracket_f1": None,
     }
     write_table(pd.DataFrame([row | scores | {"note": record["note"]}]), output)

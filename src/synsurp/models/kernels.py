@@ -1,6 +1,6 @@
 """Tensor operations that the models share, each in its fastest form on a CPU."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
@@ -11,7 +11,11 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 Activation = Literal["none", "relu", "gelu"]
-_ACTIVATIONS = {"none": nn.Identity(), "relu": F.relu, "gelu": partial(F.gelu, approximate="tanh")}
+_ACTIVATIONS: dict[Activation, Callable[[Tensor], Tensor]] = {
+    "none": lambda sums: sums,
+    "relu": F.relu,
+    "gelu": partial(F.gelu, approximate="tanh"),
+}
 
 # Inside `fixed_weights`: each weight seen so far, by its id, with its copy in oneDNN's layout.
 _PACKED: ContextVar[dict[int, tuple[Tensor, Tensor]] | None] = ContextVar("packed", default=None)
@@ -22,7 +26,8 @@ def fixed_weights() -> Iterator[None]:
     """Inference during which no weight changes, so that `linear` may repack each one once."""
     token = _PACKED.set({} if torch.backends.mkldnn.is_available() else None)
     try:
-        with torch.inference_mode():
+        # By default cuDNN's LSTM rounds float32 to TF32, which has 10 bits.
+        with torch.inference_mode(), torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
             yield
     finally:
         _PACKED.reset(token)

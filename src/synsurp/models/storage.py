@@ -59,3 +59,10 @@ def load_model(name: str | Path, device: torch.device | str = "cpu") -> Language
     except Exception as error:  # tokenizers raises plain Exception
         raise InputError(f"{folder}: cannot open the model: {error}") from error
     return model.to(device).eval()
+
+
+def training_summary(folder: Path) -> dict[str, Any]:
+    """What `train` recorded, with the epoch that it kept and that epoch's loss."""
+    record: dict[str, Any] = json.loads((folder / "model.json").read_bytes())["training"]
+    best = min(losses := record["development_losses"])
+    return record | {"best_epoch": losses.index(best) + 1, "development_loss": best}

@@ -1,6 +1,5 @@
 """Word surprisal from a Hugging Face causal language model."""
 
-import math
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -14,6 +13,7 @@ from transformers.models.auto.modeling_auto import MODEL_FOR_CAUSAL_LM_MAPPING_N
 from synsurp.corpora.stimuli import Stimuli
 from synsurp.errors import InputError
 from synsurp.progress import progress
+from synsurp.units import BITS_PER_NAT
 
 _LOGITS_PER_BATCH = {"cpu": 2**25, "cuda": 2**29}
 _SPACE_MARKS = ("Ġ", "▁")  # of byte-level and SentencePiece vocabularies
@@ -77,8 +77,8 @@ class CausalModel:
             first = of_boundary[0] if self.spaced[ids[1]] else of_no_space[0]
             corrected.append(raw[-1] - np.diff(of_boundary[ends], prepend=first))
         return stimuli.words().assign(
-            surprisal_bits=np.concatenate(raw) / math.log(2),
-            surprisal_corrected_bits=np.concatenate(corrected) / math.log(2),
+            surprisal_bits=np.concatenate(raw) * BITS_PER_NAT,
+            surprisal_corrected_bits=np.concatenate(corrected) * BITS_PER_NAT,
         )
 
     def _encode(self, words: list[str], place: str) -> tuple[list[int], np.ndarray]:

@@ -16,9 +16,9 @@ from synsurp.search.readings import Parse, Reading, read
 from synsurp.search.settings import Beam
 from synsurp.syntax.transitions import SHIFT, PartialTree, replay
 from synsurp.text.alignment import Aligned, align
+from synsurp.units import BITS_PER_NAT
 
 MAX_PIECES = 1000  # in a sentence
-BITS_PER_NAT = 1 / math.log(2)
 
 
 class Scored(NamedTuple):
@@ -69,7 +69,7 @@ class Scored(NamedTuple):
         table["surprisal_bits"] = np.concatenate(falls) * BITS_PER_NAT
         if self.model.architecture.system == "words":
             return table
-        entropies = [reading.entropy[:-1].astype(float) * BITS_PER_NAT for reading in self.readings]
+        entropies = [reading.entropy[:-1] * BITS_PER_NAT for reading in self.readings]
         table["entropy_bits"] = np.concatenate(entropies)
         table["entropy_change_bits"] = np.concatenate([np.diff(e, prepend=0) for e in entropies])
         states: list[tuple[Any, ...]] = []

@@ -109,15 +109,11 @@ def _read_sequentially(model: LanguageModel, sentences: list[Aligned]) -> list[R
 
 
 def _search(search: BeamSearch, parses: int) -> list[Reading]:
-    history = [
-        (
-            torch.from_numpy(kept.score).double().logsumexp(1).numpy(),
-            torch.special.entr(torch.from_numpy(kept.score).softmax(1)).sum(1).numpy(),
-            kept.score[:, :parses].copy(),
-            kept.row[:, :parses].copy(),
-        )
-        for kept in search.run()
-    ]
+    history = []
+    for kept in search.run():
+        joint = torch.from_numpy(kept.score).double()
+        summary = joint.logsumexp(1).numpy(), torch.special.entr(joint.softmax(1)).sum(1).numpy()
+        history.append((*summary, kept.score[:, :parses].copy(), kept.row[:, :parses].copy()))
     # [sentences, positions], and for the last two, [sentences, positions, parses]
     prefix, entropy, score, row = (
         np.stack(column, axis=1) for column in zip(*history, strict=True)

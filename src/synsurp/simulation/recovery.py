@@ -58,10 +58,8 @@ def filler_checks(
     )
     checks = [_slope_check("filler slope, within 3 SE", planted.ms_slope, fillers.summary(model))]
     for row, effect in zip(found.itertuples(), expected["gpe"], strict=True):
-        name, inside = (
-            f"{row.construction} effect, in its interval",
-            row.lower <= effect <= row.upper,
-        )
+        name = f"{row.construction} effect, in its interval"
+        inside = row.lower <= effect <= row.upper
         checks.append((name, effect, row.gpe, row.lower, row.upper, inside))
     return checks
 

@@ -9,14 +9,13 @@ import pandas as pd
 from synsurp.corpora.corpus_settings import ReadingCorpus
 from synsurp.corpora.frequency import Rules, read_counts
 from synsurp.corpora.reading_times import read_mapped
-from synsurp.corpora.sources import data_folder, read_sources, retrieve
+from synsurp.corpora.sources import data_folder, listing_of_sources, read_sources, retrieve
 from synsurp.corpora.stimuli import KEY
 from synsurp.errors import InputError
 from synsurp.stats.power import analyse
 from synsurp.stats.predictors import describe_times
 from synsurp.stats.settings import PowerAnalysis
 from synsurp.stats.surprisal_files import Run, check_words, read_surprisal
-from synsurp.study.template import listing_of_sources
 from synsurp.tables.writing import labelled
 
 

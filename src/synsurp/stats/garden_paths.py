@@ -52,8 +52,9 @@ def effect_tables(observations: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFram
             by_item += [
                 (construction, item, region, gpe) for item, gpe in zip(items, of_items, strict=True)
             ]
-    return pd.DataFrame(summary, columns=SUMMARY_COLUMNS), pd.DataFrame(
-        by_item, columns=ITEM_COLUMNS
+    return (
+        pd.DataFrame(summary, columns=SUMMARY_COLUMNS),
+        pd.DataFrame(by_item, columns=ITEM_COLUMNS),
     )
 
 

@@ -1,7 +1,7 @@
 """From words, reading times and surprisal to the rows that a regression is fitted on."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -19,15 +19,10 @@ def variables_of(terms: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(variable for term in terms for variable in term.split(":")))
 
 
-def with_lags(words: pd.DataFrame, column: str) -> pd.DataFrame:
-    """`column` for each word and those before it, by position in the text, indexed by KEY."""
-    lagged = [
-        words.assign(word_index=words["word_index"] + lag)
-        .set_index(KEY)[column]
-        .rename(f"{pre}{column}")
-        for pre, lag in LAGS.items()
-    ]
-    return pd.concat(lagged, axis=1)
+def _earlier(rows: pd.DataFrame, words: pd.DataFrame, column: str, lag: int) -> pd.Series:
+    """For each row, `column` of the word that stands `lag` places before it in the text."""
+    later = words.assign(word_index=words["word_index"] + lag).set_index(KEY)[column]
+    return rows[KEY].join(later, on=KEY)[column]
 
 
 def describe_words(words: pd.DataFrame, counts: Counter[str], rules: Rules) -> pd.DataFrame:
@@ -41,8 +36,9 @@ def describe_words(words: pd.DataFrame, counts: Counter[str], rules: Rules) -> p
     if rules == "paper":
         words["is_last"] |= sentences["length"].transform(_ends_line).astype(bool)
     for column in ("length", "freq"):
-        lags = with_lags(words, column).drop(columns=column)
-        words = words.join(lags, on=KEY)
+        for prefix, lag in LAGS.items():
+            if lag:
+                words[prefix + column] = _earlier(words, words, column, lag)
     return words
 
 
@@ -72,10 +68,10 @@ def surprisal_at(
     rows: pd.DataFrame, surprisal: pd.DataFrame, variables: Sequence[str]
 ) -> pd.DataFrame:
     """The surprisal variables of each row; NaN where the model gave none."""
-    lags = with_lags(surprisal.rename(columns={"surprisal_bits": "surp"}), "surp")
-    return (
-        rows[KEY].join(lags[[name for name in variables if name in lags]], on=KEY).drop(columns=KEY)
-    )
+    lags = {f"{prefix}surp": lag for prefix, lag in LAGS.items()}
+    wanted = [name for name in variables if name in lags]
+    columns = {name: _earlier(rows, surprisal, "surprisal_bits", lags[name]) for name in wanted}
+    return pd.DataFrame(columns, index=rows.index)
 
 
 def exclude(
@@ -128,7 +124,5 @@ class Scaling(NamedTuple):
     def design(self, rows: pd.DataFrame, terms: Sequence[str]) -> pd.DataFrame:
         """One column a term: a z-score, or a product of z-scores."""
         z = (rows[self.mean.index] - self.mean) / self.deviation
-        columns: Mapping[str, pd.Series] = {
-            term: z[term.split(":")].prod(axis=1, skipna=False) for term in terms
-        }
+        columns = {term: z[term.split(":")].prod(axis=1, skipna=False) for term in terms}
         return pd.DataFrame(columns, index=rows.index)

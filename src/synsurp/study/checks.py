@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 import torch
 
-from synsurp.corpora.sources import data_folder, read_sources
+from synsurp.corpora.sources import data_folder, listing_of_sources, read_sources
 from synsurp.errors import InputError
 from synsurp.models.devices import choose_device, has_fast_bfloat16
 from synsurp.stats import lme4
-from synsurp.study.template import listing_of_sources
 
 
 def check_lme4() -> str:

@@ -112,7 +112,7 @@ class Study2(Settings):
     fillers: Name
     """The name in `corpora` that converts surprisal to time."""
     frequency: tuple[Path, ...] = ()
-    """In place of the study's `frequency`, for fillers and items alike."""
+    """In place of the study's `frequency`. Fillers use it too, even with a `freq` column."""
     human_times: Path | None = None
     """Reading times of the items, in the layout of SAP's ClassicGardenPathSet.csv."""
     human_effects: dict[str, float] = {}

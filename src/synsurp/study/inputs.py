@@ -20,8 +20,18 @@ class Inputs:
     def __init__(self, config: Config, results: Path, listing: Path) -> None:
         self.config, self.results, self.listing = config, results, listing
         self.sources = read_sources(listing)
-        self.missing: dict[Path, str] = {}  # the user's files that are absent -> what to do
-        self.treebank_files = self._treebank_files() if config.treebank else []
+        one, two = config.study1, config.study2
+        self.filler_frequency = (two.frequency or config.frequency) if two else ()
+        self.human_times = (two.human_times,) if two and two.human_times else ()
+        paths: list[Path] = []
+        for name in one.corpora if one else ():
+            paths += [config.corpora[name].path, *self.frequency_for(name)]
+        if two:
+            fillers = config.corpora[two.fillers].path
+            paths += [fillers, two.items, *self.filler_frequency, *self.human_times]
+        self.treebank_files, missing = self._treebank_files() if config.treebank else ([], [])
+        self.everything = list(dict.fromkeys(self.treebank_files + self.wait_for(*paths)))
+        self.missing = missing + self._missing(*paths)  # what to say of each absent file
 
     def locate(self, path: Path) -> Path:
         roots = {"$DATA": data_folder(), "$SIMULATED": self.results / "simulated"}
@@ -38,13 +48,8 @@ class Inputs:
                 needed.append(self.results / "retrieved" / f"{path.parts[1]}.csv")
             elif path.parts[:1] == ("$SIMULATED",) or here.is_file():
                 needed.append(here)
-            elif inside := sorted(file for file in here.rglob("[!.]*") if file.is_file()):
-                needed += inside
             else:
-                advice = _WHERE_TO_GET.get(path.name)
-                self.missing[here] = f"{here} is missing" + (
-                    f". {advice}, and put it there" if advice else ""
-                )
+                needed += sorted(file for file in here.rglob("[!.]*") if file.is_file())
         return list(dict.fromkeys(map(str, needed)))
 
     def group_state(self, group: str) -> list[tuple[str, str, bool]]:
@@ -62,21 +67,6 @@ class Inputs:
         files = {name: tuple(map(self.locate, getattr(treebank, name))) for name in SPLITS}
         return treebank.model_copy(update=files | {"path": self.locate(treebank.path)})
 
-    def everything(self) -> list[str]:
-        """All the data that the study reads. Afterwards `missing` is complete."""
-        config, paths = self.config, []
-        if one := config.study1:
-            for name in one.corpora:
-                paths += [config.corpora[name].path, *self.frequency_for(name)]
-        if two := config.study2:
-            paths += [
-                config.corpora[two.fillers].path,
-                two.items,
-                *(two.frequency or config.frequency),
-            ]
-            paths += [two.human_times] if two.human_times else []
-        return list(dict.fromkeys(self.treebank_files + self.wait_for(*paths)))
-
     def frequency_for(self, corpus: str) -> tuple[Path, ...]:
         return () if self.config.corpora[corpus].columns.freq else self.config.frequency
 
@@ -93,13 +83,22 @@ class Inputs:
         }
         return treebank.model_copy(update=files | {"layout": "files"})
 
-    def _treebank_files(self) -> list[str]:
+    def _treebank_files(self) -> tuple[list[str], list[str]]:
+        """The files to depend on, and what to say of those that are absent."""
         listed = self._listed_treebank()
         if listed.layout == "files":
-            return self.wait_for(*listed.train, *listed.dev, *listed.test)
+            paths = *listed.train, *listed.dev, *listed.test
+            return self.wait_for(*paths), self._missing(*paths)
         try:
             splits = self.treebank().parts().values()
         except InputError as error:
-            self.missing[self.locate(listed.path)] = str(error)
-            return []
-        return [str(file) for parts in splits for part in parts for file in part.files]
+            return [], [str(error)]
+        return [str(file) for parts in splits for part in parts for file in part.files], []
+
+    def _missing(self, *paths: Path) -> list[str]:
+        return [
+            f"{self.locate(path)} is missing"
+            + (f". {advice}, and put it there" if (advice := _WHERE_TO_GET.get(path.name)) else "")
+            for path in dict.fromkeys(paths)
+            if not self.wait_for(path)
+        ]

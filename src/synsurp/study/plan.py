@@ -25,7 +25,6 @@ class Plan:
         self.config = config = Config.checked(values, source)
         self.results = Path("results", config.study)
         self.inputs = Inputs(config, self.results, listing)
-        self.data = self.inputs.everything()
         self.trained = [name for name, model in config.models.items() if model.is_trained]
         self.tables = [
             *(["models"] if self.trained else []),

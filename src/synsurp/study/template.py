@@ -3,21 +3,10 @@
 import shutil
 from pathlib import Path
 
+from synsurp.corpora.sources import template_folder
 from synsurp.errors import InputError
 
 _PARTS = ("Snakefile", "config.yaml", "workflow")
-
-
-def template_folder() -> Path:
-    """Inside a wheel, or the checkout that the package was installed from."""
-    package = Path(__file__).parents[1]
-    return package / "template" if (package / "template").is_dir() else package.parents[1]
-
-
-def listing_of_sources() -> Path:
-    """The list of the workflow in the current folder, or else the package's."""
-    own = Path("workflow", "sources.tsv")
-    return own if own.exists() else template_folder() / own
 
 
 def copy_workflow(folder: Path) -> None:
