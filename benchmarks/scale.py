@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 import typer
-from speed import PLAN
+from workloads import inputs
 
 from synsurp.models.architectures import ARCHITECTURES
 from synsurp.models.devices import choose_device
@@ -18,7 +18,7 @@ from synsurp.training.settings import TrainingSettings
 
 def main(copies: int = 61, device: str = "auto") -> None:
     """Read the open treebank `copies` times over, and take three steps at the paper's settings."""
-    started, treebank = time.process_time(), PLAN.inputs.treebank()
+    started, treebank = time.process_time(), inputs().treebank()
     repeated = treebank.model_copy(update={"train": treebank.train * copies})
     with tempfile.TemporaryDirectory() as folder:
         corpus = prepare(repeated, PieceSettings(), Path(folder, "corpus"))

@@ -15,31 +15,27 @@ import numpy as np
 import pandas as pd
 import torch
 import typer
-import yaml
-from torch import Tensor, nn
+import workloads
+from plain_torch import plain_torch_step
+from torch import Tensor
 
-from synsurp.corpora import zuco
-from synsurp.corpora.sources import data_folder, retrieve
 from synsurp.models import kernels
 from synsurp.models.architectures import ARCHITECTURES
 from synsurp.models.devices import choose_device
 from synsurp.models.language_model import LanguageModel
 from synsurp.models.layout import MERGE, Layout
-from synsurp.models.storage import SHIPPED, load_model
+from synsurp.models.storage import SHIPPED, load_model, save_model
 from synsurp.search.readings import read
 from synsurp.search.settings import Beam
-from synsurp.study.plan import Plan
+from synsurp.tables.writing import labelled, write_table
 from synsurp.text.alignment import align
-from synsurp.text.pieces import PieceSettings
-from synsurp.training.corpus import Corpus
 from synsurp.training.loop import Trainer
-from synsurp.training.preparation import prepare
 
-STUDY = Path("workflow/studies/open.yaml")
-PLAN = Plan(yaml.safe_load(STUDY.read_text()), STUDY, Path("workflow/sources.tsv"))
-SCRATCH = Path("results/benchmarks")
 LENGTHS = {"short": range(5, 11), "long": range(30, 41)}  # words
-TIMED_STEPS = 15
+WARM_STEPS, TIMED_STEPS = 10, 15
+WORDS_AT_BEAM_1 = {"cpu": 400, "cuda": 16_000}  # a wider beam is timed on fewer
+
+Row = dict[str, Any]
 
 
 def seconds(work: Callable[[], object], device: torch.device) -> float:
@@ -80,9 +76,9 @@ def training_operations(model: LanguageModel, layout: Layout) -> int:
 def counting_operations() -> Iterator[list[int]]:
     counts, linear = [], kernels.linear
 
-    def counted(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    def counted(inputs: Tensor, weight: Tensor, *rest: Any) -> Tensor:
         counts.append(2 * inputs.shape[0] * weight.numel())
-        return linear(inputs, weight, bias)
+        return linear(inputs, weight, *rest)
 
     with ExitStack() as patches:
         for name, module in list(sys.modules.items()):
@@ -91,116 +87,84 @@ def counting_operations() -> Iterator[list[int]]:
         yield counts
 
 
-def plain_torch_step(trainer: Trainer) -> Callable[[Layout], None]:
-    """A words-only model of the same size from library modules, in the same precision."""
-    shape, device = trainer.model.architecture, trainer.model.device
-    embedding = nn.Embedding(*trainer.model.piece_vectors.shape)
-    nn.init.normal_(embedding.weight, std=0.05)
-    if shape.memory == "lstm":
-        body: nn.Module = nn.LSTM(
-            shape.width, shape.width, shape.layers, batch_first=True, dropout=0.1
-        )
-    else:
-        block = nn.TransformerEncoderLayer(
-            shape.width,
-            shape.heads,
-            4 * shape.width,
-            activation="gelu",
-            batch_first=True,
-            norm_first=True,
-        )
-        body = nn.TransformerEncoder(block, shape.layers, enable_nested_tensor=False)
-    optimiser = torch.optim.AdamW(
-        nn.ModuleList([embedding, body]).to(device).parameters(), fused=True
-    )
-
-    def step(layout: Layout) -> None:
-        rows = list(map(torch.from_numpy, np.split(layout.piece, layout.offsets[1:-1])))
-        target = nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=-1).to(device)
-        mask = nn.Transformer.generate_square_subsequent_mask(target.shape[1], device)
-        optimiser.zero_grad()
-        with torch.autocast(device.type, torch.bfloat16, enabled=trainer.bfloat16):
-            inputs = embedding(target.roll(1, 1).clamp(min=0))
-            states = (
-                body(inputs)[0] if shape.memory == "lstm" else body(inputs, mask, is_causal=True)
-            )
-            logits = states[target >= 0] @ embedding.weight.T
-            nn.functional.cross_entropy(logits, target[target >= 0]).backward()
-        optimiser.step()
-
-    return step
+def row(work: str, sentences: int, took: float, share: float, device: torch.device) -> Row:
+    rates = {"sentences_per_s": sentences / took, "percent_of_matrix_rate": 100 * share}
+    return {"work": work, "sentences": sentences, **rates, "peak_gb": peak_gigabytes(device)}
 
 
-def measure(name: str, kind: str, steps: int, beams: list[int], where: str) -> list[dict[str, Any]]:
+def time_training(name: str, pieces: str, where: str) -> list[Row]:
     device = choose_device(where)
-    size = 256 if device.type == "cuda" else 64
-    settings = PLAN.config.training_of(name).model_copy(
-        update={"batch_size": size, "schedule": "constant"}
-    )
-    trainer = Trainer(Corpus(SCRATCH / kind), ARCHITECTURES[name], settings, 1, device)
-    batches, model, rows = trainer.batches, trainer.model, []
-    order = [
-        trees for epoch in range(1 + steps // len(batches)) for trees in batches.order(1, epoch)
-    ]
-    warm, timed = order[: steps - TIMED_STEPS], order[steps - TIMED_STEPS : steps]
-
-    def report(work: str, sentences: int, took: float, share: float) -> None:
-        row = {"model": name, "pieces": kind, "work": work, "sentences/s": sentences / took}
-        rows.append(row | {"% of matrix rate": 100 * share, "peak GB": peak_gigabytes(device)})
-
-    def train(chosen: list[np.ndarray], first: int) -> None:
-        for number, trees in enumerate(chosen, start=first):
-            trainer.step(trees, number)
-
-    train(warm, 0)
-    took = seconds(lambda: train(timed, len(warm)), device)
-    operations = sum(training_operations(model, batches.layout(trees)) for trees in timed)
+    changes = {"batch_size": 256 if device.type == "cuda" else 64, "schedule": "constant"}
+    settings = workloads.inputs().config.training_of(name).model_copy(update=changes)
+    trainer = Trainer(workloads.corpus(pieces), ARCHITECTURES[name], settings, 1, device)
+    batches, order = trainer.batches, trainer.batches.order(1, 0)
+    warm, timed = order[:WARM_STEPS], order[WARM_STEPS : WARM_STEPS + TIMED_STEPS]
+    operations = sum(training_operations(trainer.model, batches.layout(trees)) for trees in timed)
     rate = matrix_rate(device, torch.bfloat16 if trainer.bfloat16 else torch.float32)
-    report("train", sum(map(len, timed)), took, operations / took / rate)
-    if model.architecture.system == "words":
-        step = plain_torch_step(trainer)
-        step(batches.layout(warm[0]))
-        took = seconds(lambda: [step(batches.layout(trees)) for trees in timed], device)
-        report("train, plain torch", sum(map(len, timed)), took, operations / took / rate)
-        beams = beams[:1]
 
-    weights = f"{steps} steps"
-    if kind == "bpe" and (SHIPPED / name).exists():
-        model, weights = load_model(name, device), "shipped"
-    words, _ = zuco.read_extracts(data_folder() / "zuco", "GD")
-    texts = words.groupby("sentence_id", sort=False)["word"].agg(list)
-    rate = matrix_rate(device, torch.float32)
-    for width in beams:
-        for length, allowed in LENGTHS.items():
-            budget = (40_000 if device.type == "cuda" else 1000) // allowed.start  # times beam
-            chosen = texts[texts.str.len().isin(allowed)][: max(1, budget // max(10, 2 * width))]
-            sentences = align(chosen.tolist(), model.vocabulary.pieces, model.vocabulary.convention)
-            with counting_operations() as counts:
-                took = seconds(partial(read, model.eval(), sentences, Beam.of(width)), device)
-            beam = "score" if model.architecture.system == "words" else f"beam {width}"
-            report(f"{beam}, {length}, {weights}", len(sentences), took, sum(counts) / took / rate)
+    def measure(work: str, step: Callable[[np.ndarray, int], object]) -> Row:
+        for number, trees in enumerate(warm):
+            step(trees, number)
+        took = seconds(lambda: list(map(step, timed, range(WARM_STEPS, len(order)))), device)
+        return row(work, sum(map(len, timed)), took, operations / took / rate, device)
+
+    rows = [measure("train", trainer.step)]
+    if ARCHITECTURES[name].system == "words":
+        plain = plain_torch_step(trainer)
+        rows.append(measure("train, plain torch", lambda trees, _: plain(batches.layout(trees))))
     return rows
+
+
+def time_search(folder: Path, beams: list[int], where: str) -> list[Row]:
+    device = choose_device(where)
+    model, rows = load_model(folder, device), []
+    words = workloads.gaze_durations().words
+    texts = words.groupby("sentence_id", sort=False)["word"].agg(list)
+    encode = partial(align, pieces=model.vocabulary.pieces, convention=model.vocabulary.convention)
+    read(model, encode(texts[:1].tolist()), Beam.of(1))  # compiled code is loaded on first use
+    rate, searches = matrix_rate(device, torch.float32), model.architecture.system != "words"
+    for width in beams if searches else [1]:
+        for length, allowed in LENGTHS.items():
+            count = max(1, int(WORDS_AT_BEAM_1[device.type] / allowed.start / width**0.5))
+            sentences = encode(texts[texts.str.len().isin(allowed)][:count].tolist())
+            with counting_operations() as counts:
+                took = seconds(partial(read, model, sentences, Beam.of(width)), device)
+            work = f"beam {width}, {length}" if searches else f"score, {length}"
+            rows.append(row(work, len(sentences), took, sum(counts) / took / rate, device))
+    return rows
+
+
+def weights(name: str, pieces: str, where: str) -> Path:
+    """A search's work depends on what the model has learnt. Scoring without one does not."""
+    trees, device = workloads.corpus(pieces), choose_device(where)
+    if ARCHITECTURES[name].system == "words":
+        folder = workloads.SCRATCH / "models" / f"{name}_{pieces}_untrained"
+        save_model(LanguageModel(ARCHITECTURES[name], trees.vocabulary), folder, {})
+        return folder
+    if pieces == "bpe" and (SHIPPED / name).exists():
+        return SHIPPED / name
+    return workloads.trained(name, trees, device, epochs=1)
 
 
 def main(
     model: list[str] = typer.Option(list(ARCHITECTURES)),
     pieces: list[str] = typer.Option(["bpe", "gpt2"], help="8,000 or 50,257 pieces."),
     beam: list[int] = typer.Option([1, 10, 100, 1000]),
-    steps: int = typer.Option(500, min=TIMED_STEPS + 1, help="Training before search is timed."),
     device: str = "auto",
+    output: Path = workloads.SCRATCH / "speed.csv",
 ) -> None:
-    """Search uses the shipped weights where there are any, and otherwise those just trained."""
-    for source in PLAN.inputs.sources:
-        retrieve(source, data_folder())
-    for kind in pieces:
-        prepare(PLAN.inputs.treebank(), PieceSettings(kind=kind), SCRATCH / kind)
-    rows = []
-    with ProcessPoolExecutor(1, max_tasks_per_child=1) as fresh:  # each model has its own peak
+    """Search uses the shipped weights where there are any, and otherwise trains for one epoch."""
+    tables = []
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as fresh:  # each task has its own peak
         for kind in pieces:
             for name in model:
-                rows += fresh.submit(measure, name, kind, steps, beam, device).result()
+                folder = fresh.submit(weights, name, kind, device).result()
+                rows = fresh.submit(time_training, name, kind, device).result()
+                rows += fresh.submit(time_search, folder, beam, device).result()
+                tables.append(labelled(pd.DataFrame(rows).round(2), model=name, pieces=kind))
                 print(f"measured {name} with {kind}", file=sys.stderr)
-    print(pd.DataFrame(rows).to_string(index=False, float_format="{:.2f}".format))
+    write_table(pd.concat(tables), output)
+    print(pd.concat(tables).to_string(index=False))
 
 
 if __name__ == "__main__":

@@ -1,0 +1,84 @@
+"""The data and trained weights that the benchmarks share. Run them from the repository's root.
+
+Corpora and models are kept in results/benchmarks/ and used again. Delete it to start afresh.
+"""
+
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import torch
+import yaml
+
+from synsurp.corpora import zuco
+from synsurp.corpora.frequency import read_counts
+from synsurp.corpora.reading_times import ReadingTimes
+from synsurp.corpora.sources import data_folder, retrieve
+from synsurp.models.architectures import ARCHITECTURES
+from synsurp.stats.power import Subset, predictive_power
+from synsurp.stats.predictors import describe_times, exclude, variables_of
+from synsurp.stats.settings import PowerAnalysis
+from synsurp.study.inputs import Inputs
+from synsurp.study.plan import Plan
+from synsurp.text.pieces import PieceSettings
+from synsurp.training.corpus import Corpus
+from synsurp.training.loop import train
+from synsurp.training.preparation import prepare
+
+STUDY = Path("workflow/studies/open.yaml")
+SCRATCH = Path("results/benchmarks")
+PUBLISHED = Path("results/published/shipped")
+VALUES = yaml.safe_load(STUDY.read_text())
+
+
+@cache
+def inputs(craft: bool = False) -> Inputs:
+    """Those of the `open` study, retrieved."""
+    sources = VALUES["treebank"]["sources"] + ["craft"] * craft
+    values = VALUES | {"treebank": VALUES["treebank"] | {"sources": sources}}
+    found = Plan(values, STUDY, Path("workflow/sources.tsv")).inputs
+    for source in found.sources:
+        retrieve(source, data_folder())
+    return found
+
+
+def corpus(pieces: str, craft: bool = False) -> Corpus:
+    """CRAFT joins the training trees only, so that development losses compare."""
+    folder = SCRATCH / (pieces + "-craft" * craft)
+    if folder.exists():
+        return Corpus(folder)
+    treebank = inputs().treebank().model_copy(update={"train": inputs(craft).treebank().train})
+    return prepare(treebank, PieceSettings(kind=pieces), folder)
+
+
+def trained(
+    name: str, trees: Corpus, device: torch.device, width: int | None = None, **changes: Any
+) -> Path:
+    """The folder of a model trained as in the `open` study with seed 1, but for `changes`."""
+    shape = ARCHITECTURES[name].model_copy(update={"width": width} if width else {})
+    settings = inputs().config.training_of(name).model_copy(update=changes)
+    title = [name, trees.folder.name, shape.width, *settings.model_dump().values()]
+    folder = SCRATCH / "models" / "_".join(map(str, title))
+    if not folder.exists():
+        train(trees, shape, settings, 1, device, folder, SCRATCH / "checkpoints", {})
+    return folder
+
+
+def gaze_durations() -> ReadingTimes:
+    return zuco.read_extracts(inputs().corpus("zuco").path, "GD")
+
+
+def power_on_zuco(surprisals: Mapping[str, pd.DataFrame], label: str) -> pd.DataFrame:
+    """Study 1's default regression, on the rows that all share. Each name goes under `label`."""
+    analysis, counts = (
+        PowerAnalysis(),
+        read_counts([*map(inputs().locate, inputs().config.frequency)]),
+    )
+    rows = describe_times(*gaze_durations(), counts, analysis.rules)
+    rows, _ = exclude(rows, variables_of(analysis.terms), surprisals.values(), drop_unseen=True)
+    subset = Subset(rows, analysis)
+    return pd.DataFrame(
+        {label: name} | predictive_power(subset, table) for name, table in surprisals.items()
+    )
