@@ -6,7 +6,11 @@ import subprocess
 import sys
 
 import pandas as pd
+import yaml
 from conftest import ROOT
+from snakemake.utils import update_config
+
+from synsurp.study.config import Config
 
 
 def test_the_config_reference_is_current():
@@ -25,6 +29,16 @@ def test_the_tutorial_runs_as_written(tmp_path):
     assert set(pd.read_csv(results / "comparison/ppp.csv")["model"]) == {"cag", "narrow"}
     for picture in ("sentence.png", "comparison/ppp.png"):
         assert (results / picture).read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_examples_of_extending_make_a_valid_study():
+    values = yaml.safe_load((ROOT / "workflow/studies/open-small.yaml").read_text())
+    text = (ROOT / "docs/extending.md").read_text()
+    for example in re.findall(r"```yaml\n(.*?)```", text, re.DOTALL):
+        update_config(values, yaml.safe_load(example))
+    config = Config.checked(values, "docs/extending.md")
+    assert config.architecture_of("cag-lc").system == "left-corner"
+    assert config.study2.fillers == "mine"
 
 
 def test_links_between_pages_lead_somewhere():
