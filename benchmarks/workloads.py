@@ -1,6 +1,7 @@
 """The data and trained weights that the benchmarks share. Run them from the repository's root.
 
-Corpora and models are kept in results/benchmarks/ and used again. Delete it to start afresh.
+Corpora and models are kept in results/benchmarks/ and used again. Delete it after a change
+to preparation or training.
 """
 
 from collections.abc import Mapping
@@ -17,9 +18,7 @@ from synsurp.corpora.frequency import read_counts
 from synsurp.corpora.reading_times import ReadingTimes
 from synsurp.corpora.sources import data_folder, retrieve
 from synsurp.models.architectures import ARCHITECTURES
-from synsurp.stats.power import Subset, predictive_power
-from synsurp.stats.predictors import describe_times, exclude, variables_of
-from synsurp.stats.settings import PowerAnalysis
+from synsurp.stats.power import default_subset, predictive_power
 from synsurp.study.inputs import Inputs
 from synsurp.study.plan import Plan
 from synsurp.text.pieces import PieceSettings
@@ -66,19 +65,15 @@ def trained(
     return folder
 
 
+@cache
 def gaze_durations() -> ReadingTimes:
     return zuco.read_extracts(inputs().corpus("zuco").path, "GD")
 
 
 def power_on_zuco(surprisals: Mapping[str, pd.DataFrame], label: str) -> pd.DataFrame:
     """Study 1's default regression, on the rows that all share. Each name goes under `label`."""
-    analysis, counts = (
-        PowerAnalysis(),
-        read_counts([*map(inputs().locate, inputs().config.frequency)]),
-    )
-    rows = describe_times(*gaze_durations(), counts, analysis.rules)
-    rows, _ = exclude(rows, variables_of(analysis.terms), surprisals.values(), drop_unseen=True)
-    subset = Subset(rows, analysis)
+    counts = read_counts([*map(inputs().locate, inputs().config.frequency)])
+    subset = default_subset(gaze_durations(), counts, surprisals.values())
     return pd.DataFrame(
         {label: name} | predictive_power(subset, table) for name, table in surprisals.items()
     )

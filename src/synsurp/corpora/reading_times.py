@@ -33,8 +33,7 @@ def read_mapped(corpus: ReadingCorpus) -> ReadingTimes:
     rows["time"] = time.where((time > 0) & np.isfinite(time))
     rows["excluded"] = False
     for name, values in corpus.exclude.items():
-        marks = _one_spelling(pd.Series(map(str, values), dtype="str"))
-        rows["excluded"] |= _one_spelling(table.text(name, may_be_empty=True)).isin(marks)
+        rows["excluded"] |= table.is_among(name, values)
     for role, name in given.items():
         rows[role] = table.numbers(name)
     return ReadingTimes(words.reset_index(drop=True), rows.reset_index(drop=True))
@@ -61,12 +60,6 @@ def read_ready_surprisal(corpus: ReadingCorpus, ready: ReadySurprisal, seed: int
             table.fail(differs, f"{name} differs from an earlier row's for the same word")
         found.append(values[values["word_index"] >= 0])
     return pd.concat(found).drop_duplicates(KEY).sort_values(KEY, ignore_index=True)
-
-
-def _one_spelling(cells: pd.Series) -> pd.Series:
-    """TRUE is 1, and so is the 1.0 that a column with empty cells is often saved as."""
-    cells = cells.str.lower().replace({"true": "1", "false": "0"})
-    return cells.str.replace(r"^(-?\d+)[.,]0{1,2}$", r"\1", regex=True)
 
 
 def _keyed(corpus: ReadingCorpus, names: list[str]) -> tuple[Table, pd.DataFrame]:

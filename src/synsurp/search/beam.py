@@ -132,21 +132,19 @@ class BeamSearch:
         scores = model.action_log_probs(features, padded(allowed))[: len(allowed)]
         scores += on_device(live.score[:, None], features)
         scores.masked_fill_(~per_action(on_device(possible, features), model.actions), -torch.inf)
-        if self.constraints:
-            scores = on_device(self._constrain(live, on_host(scores)), features)
+        if self.constraints and (held := self.constraints.keys() & np.unique(live.prefix).tolist()):
+            scores = on_device(self._constrain(live, held, on_host(scores)), features)
         shifting, last = on_host(scores[:, : FINISH + 1])[:, [SHIFT, self.last_action]].T
         can_end = upcoming.at_end & (state.open_brackets == int(self.last_action == REDUCE))
         scores[:, SHIFT] = -torch.inf
         scores[:, self.last_action].masked_fill_(on_device(can_end, features), -torch.inf)
         return scores, shifting, np.where(can_end, last, -np.inf)
 
-    def _constrain(self, live: Hypotheses, scores: np.ndarray) -> np.ndarray:
+    def _constrain(self, live: Hypotheses, prefixes: set[int], scores: np.ndarray) -> np.ndarray:
         """Give -inf to those of the [live, actions] scores that a constraint forbids."""
-        for prefix in self.constraints.keys() & np.unique(live.prefix).tolist():
-            (constraint, words), own = (
-                self.constraints[prefix],
-                np.flatnonzero(live.prefix == prefix),
-            )
+        for prefix in prefixes:
+            constraint, words = self.constraints[prefix]
+            own = np.flatnonzero(live.prefix == prefix)
             slot, action = (scores[own] > self.kept.score[prefix, -1]).nonzero()
             which, upcoming = own[slot], self.prefixes[np.array([prefix])]
             position, labels = upcoming.position, self.model.vocabulary.labels

@@ -36,7 +36,7 @@ class Derivations:
         self.left_corner = architecture.system == "left-corner"
         self.composition = architecture.composition
         self.table = np.zeros((1024, len(States._fields)), np.int32)
-        self.table[0, States._fields.index("action")] = START
+        States(*self.table.T).action[0] = START
         self.size = 1
 
     def __getitem__(self, rows: np.ndarray) -> States:
@@ -85,7 +85,8 @@ class Derivations:
     def actions(self, rows: np.ndarray) -> list[list[int]]:
         """The actions that lead from the start to each row."""
         backwards = [np.full(len(rows), -1, np.int32)]
+        columns = States(*self.table.T)
         while rows.any():
-            backwards.append(np.where(rows == 0, -1, self.table[rows, 1]))
-            rows = self.table[rows, 0]
+            backwards.append(np.where(rows == 0, -1, columns.action[rows]))
+            rows = columns.previous[rows]
         return [row[row >= 0].tolist() for row in np.column_stack(backwards[::-1])]

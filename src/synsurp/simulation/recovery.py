@@ -10,9 +10,9 @@ from synsurp.simulation.readers import planted_load, true_surprisal
 from synsurp.simulation.settings import SimulatedReaders
 from synsurp.stats.fillers import Fillers
 from synsurp.stats.garden_paths import at_regions, effect_tables
-from synsurp.stats.power import Subset, predictive_power
-from synsurp.stats.predictors import describe_times, describe_words, exclude, variables_of
-from synsurp.stats.settings import FillerAnalysis, PowerAnalysis
+from synsurp.stats.power import default_subset, predictive_power
+from synsurp.stats.predictors import describe_times, describe_words
+from synsurp.stats.settings import FillerAnalysis
 
 COLUMNS = ["check", "planted", "found", "lower", "upper", "passed"]
 Check = tuple[str, float, float, float, float, bool]
@@ -21,9 +21,8 @@ Check = tuple[str, float, float, float, float, bool]
 def gaze_checks(
     corpus: ReadingTimes, counts: Counter[str], planted: SimulatedReaders, ppp: pd.DataFrame
 ) -> list[Check]:
-    analysis, truth = PowerAnalysis(), true_surprisal(corpus.words)
-    rows = describe_times(*corpus, counts, "default")
-    subset = Subset(exclude(rows, variables_of(analysis.terms), [truth], True)[0], analysis)
+    truth = true_surprisal(corpus.words)
+    subset = default_subset(corpus, counts, [truth])
     fitted = predictive_power(subset, truth)
     shuffled = truth.assign(
         surprisal_bits=np.random.default_rng(0).permutation(truth.surprisal_bits)

@@ -1,6 +1,7 @@
 """Study 1: how much each model's surprisal adds to a baseline regression of reading times."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import permutations
 from typing import Any
 
@@ -8,11 +9,12 @@ import numpy as np
 import pandas as pd
 from scipy.stats import chi2
 
+from synsurp.corpora.reading_times import ReadingTimes
 from synsurp.corpora.stimuli import KEY
 from synsurp.progress import progress
 from synsurp.stats import lme4
 from synsurp.stats.held_out import held_out_tables
-from synsurp.stats.predictors import Scaling, exclude, surprisal_at, variables_of
+from synsurp.stats.predictors import Scaling, describe_times, exclude, surprisal_at, variables_of
 from synsurp.stats.settings import PowerAnalysis
 from synsurp.stats.surprisal_files import Run
 
@@ -86,6 +88,16 @@ def analyse(
         "exclusions": lost,
         **held_out_tables(Subset.fit, everything.design, designs, sentences, analysis),
     }
+
+
+def default_subset(
+    corpus: ReadingTimes, counts: Counter[str], surprisals: Iterable[pd.DataFrame]
+) -> Subset:
+    """The rows of the default analysis that all of `surprisals` share."""
+    analysis = PowerAnalysis()
+    rows = describe_times(*corpus, counts, analysis.rules)
+    rows, _ = exclude(rows, variables_of(analysis.terms), surprisals, drop_unseen=True)
+    return Subset(rows, analysis)
 
 
 def predictive_power(subset: Subset, surprisal: pd.DataFrame) -> dict[str, Any]:

@@ -65,7 +65,7 @@ class Table:
         if column is not None and pd.api.types.is_numeric_dtype(column):
             return column.astype(float)
         text = self.text(name, may_be_empty=True)
-        cells = text.str.lower().replace({"true": "1", "false": "0"})
+        cells = _truth_as_digits(text)
         cells = cells.mask(cells.isin(_MISSING), "nan")
         comma, point = cells.str.contains(",", regex=False), cells.str.contains(".", regex=False)
         if comma.any() and point.any():
@@ -81,11 +81,23 @@ class Table:
             self.fail(~valid, f"{name} {{}} is not a number", text)
         return cells.astype(float)
 
+    def is_among(self, name: str, values: Collection[object]) -> pd.Series:
+        """TRUE matches 1, and so does the 1.0 that a column with empty cells is often saved as."""
+        cells, wanted = (
+            _truth_as_digits(text).str.replace(r"^(-?\d+)[.,]0{1,2}$", r"\1", regex=True)
+            for text in (self.text(name, True), pd.Series(map(str, values), dtype="str"))
+        )
+        return cells.isin(wanted)
+
     def whole_numbers(self, name: str) -> pd.Series:
         numbers = self.numbers(name)
         if (faulty := ~np.isfinite(numbers) | (numbers % 1 != 0) | (numbers.abs() > 1e15)).any():
             self.fail(faulty, f"{name} {{}} is not a whole number", self.text(name, True))
         return numbers.astype("int64")
+
+
+def _truth_as_digits(text: pd.Series) -> pd.Series:
+    return text.str.lower().replace({"true": "1", "false": "0"})
 
 
 def from_frame(frame: pd.DataFrame, source: object) -> Table:
