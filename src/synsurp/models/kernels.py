@@ -33,9 +33,9 @@ def fixed_weights() -> Iterator[None]:
         _PACKED.reset(token)
 
 
-def rounded(rows: int) -> int:
+def rounded(rows: int, least: int = 16) -> int:
     """Round up to one of few sizes: oneDNN compiles, and keeps, a kernel for every shape."""
-    step = max(16, 1 << max(0, rows.bit_length() - 4))
+    step = max(least, 1 << max(0, rows.bit_length() - 4))
     return -(-rows // step) * step
 
 
@@ -44,7 +44,8 @@ def linear(
 ) -> Tensor:
     """`F.linear` on [rows, in] and then the activation, as one oneDNN kernel where that can be."""
     rows, packed = inputs.shape[0], None if inputs.is_cuda else _PACKED.get()
-    if padding := 0 if inputs.is_cuda else rounded(rows) - rows:
+    least = 16 if packed is None else 2  # search often has few rows for the whole vocabulary
+    if padding := 0 if inputs.is_cuda else rounded(rows, least) - rows:
         inputs = F.pad(inputs, (0, 0, 0, padding))
     if packed is None:
         outputs = _ACTIVATIONS[activation](F.linear(inputs, weight, bias))

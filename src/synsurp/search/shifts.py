@@ -1,15 +1,19 @@
 """Scoring SHIFT candidates with the next piece, paying for few full softmaxes."""
 
+from typing import NamedTuple
+
 import numpy as np
 import torch
 from torch import Tensor
 
 from synsurp.models import softmax
-from synsurp.models.batch import on_device, on_host, padded
+from synsurp.models.batch import on_device, on_host
 from synsurp.models.language_model import LanguageModel
 
-_COMMON_SHARE = 32  # the bound sums over one piece in so many
-_USUAL_GAP = 0.3  # nats between a bound and the exact score; it only decides the order of work
+_LOOSE_PIECES = 192  # the first bound sums over so many
+_TIGHT_SHARE = 8  # the second sums over one piece in so many
+# Nats by which each bound seldom exceeds the exact score. They only decide the order of work.
+_LOOSE_GAP, _TIGHT_GAP = 3.5, 0.2
 _SLACK = 1e-4  # nats; keeps a bound above the exact score despite rounding
 
 
@@ -20,14 +24,26 @@ def kth_best(scores: np.ndarray, k: int) -> np.ndarray:
     return np.partition(scores, -k)[:, -k, None]
 
 
+class Commonest(NamedTuple):
+    """The output layer of the commonest pieces."""
+
+    weight: Tensor
+    bias: Tensor
+    includes: np.ndarray  # [pieces]
+
+    @classmethod
+    def of(cls, model: LanguageModel, count: int) -> "Commonest":
+        includes = np.zeros(len(model.piece_bias), bool)
+        chosen = model.piece_bias.topk(min(count, len(includes))).indices
+        includes[on_host(chosen)] = True
+        return cls(model.piece_vectors[chosen], model.piece_bias[chosen], includes)
+
+
 class ShiftScorer:
     def __init__(self, model: LanguageModel) -> None:
         self.weight, self.bias = model.piece_vectors, model.piece_bias
-        pieces = len(self.bias)
-        common = self.bias.topk(min(pieces, max(256, pieces // _COMMON_SHARE))).indices
-        self.common = self.weight[common], self.bias[common]
-        self.is_common = np.zeros(pieces, bool)
-        self.is_common[on_host(common)] = True
+        self.loose = Commonest.of(model, _LOOSE_PIECES)
+        self.tight = Commonest.of(model, max(_LOOSE_PIECES, len(self.bias) // _TIGHT_SHARE))
 
     def score(
         self,
@@ -50,29 +66,32 @@ class ShiftScorer:
         if not (cells := before > threshold).any():
             return exact
 
-        def inputs(rows: np.ndarray) -> Tensor:
-            return features.index_select(0, on_device(padded(rows), features))
+        def inputs(cells: np.ndarray) -> Tensor:
+            return features.index_select(0, on_device(hypothesis[cells], features))
 
-        rows = hypothesis[cells]
-        chosen, target = inputs(rows), on_device(padded(piece[rows]), features)
-        logits = softmax.logit(chosen, self.weight, self.bias, target)
-        both = torch.stack([logits, softmax.log_normaliser(chosen, *self.common)])
-        logit, partial = on_host(both)[:, : len(rows)]
-        # A sum over some of the pieces is at most the sum over all, so this bounds from above.
-        partial = np.where(self.is_common[piece[rows]], partial, np.logaddexp(partial, logit))
-        unnormalised[cells] = before[cells] + logit
-        bound[cells] = unnormalised[cells] - partial + _SLACK
+        def set_bound(cells: np.ndarray, common: Commonest) -> None:
+            """A sum over some of the pieces is at most the sum over all, so this is from above."""
+            chosen, target = inputs(cells), piece[hypothesis[cells]]
+            logits = softmax.logit(chosen, self.weight, self.bias, on_device(target, features))
+            totals = softmax.log_normaliser(chosen, common.weight, common.bias)
+            logit, total = on_host(torch.stack([logits, totals]))
+            total = np.where(common.includes[target], total, np.logaddexp(total, logit))
+            unnormalised[cells] = before[cells] + logit
+            bound[cells] = unnormalised[cells] - total + _SLACK
 
-        def floor(known: np.ndarray) -> np.ndarray:
-            """Below this, a candidate is either not finished or not among those kept."""
+        def could_be_kept(known: np.ndarray) -> np.ndarray:
+            """The candidates whose bound would finish and be kept, were the scores `known`."""
             kept = kth_best(np.hstack([finished, known]), finished.shape[1])
-            return np.maximum(kept, np.minimum(rival, kth_best(known, fast_track)))
+            floor = np.maximum(kept, np.minimum(rival, kth_best(known, fast_track)))
+            return (bound >= floor) & (bound > threshold)
 
+        set_bound(cells, self.loose)
+        if (cells := could_be_kept(bound - _LOOSE_GAP)).any():
+            set_bound(cells, self.tight)
         # First the candidates that are likely to matter, then whichever still can.
-        for known in (bound - _USUAL_GAP, exact):
-            if (cells := (bound >= floor(known)) & (bound > threshold)).any():
-                rows = hypothesis[cells]
-                total = softmax.log_normaliser(inputs(rows), self.weight, self.bias)
-                exact[cells] = unnormalised[cells] - on_host(total)[: len(rows)]
+        for known in (bound - _TIGHT_GAP, exact):
+            if (cells := could_be_kept(known)).any():
+                total = softmax.log_normaliser(inputs(cells), self.weight, self.bias)
+                exact[cells] = unnormalised[cells] - on_host(total)
                 bound[cells] = -np.inf
         return exact
