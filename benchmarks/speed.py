@@ -24,7 +24,7 @@ from synsurp.models.architectures import ARCHITECTURES
 from synsurp.models.devices import choose_device
 from synsurp.models.language_model import LanguageModel
 from synsurp.models.layout import MERGE, Layout
-from synsurp.models.storage import SHIPPED, load_model, save_model
+from synsurp.models.storage import SHIPPED, load_model
 from synsurp.search.readings import read
 from synsurp.search.settings import Beam
 from synsurp.tables.writing import labelled, write_table
@@ -115,11 +115,24 @@ def time_training(name: str, pieces: str, where: str) -> list[Row]:
     return rows
 
 
-def time_search(folder: Path, beams: list[int], where: str) -> list[Row]:
-    device = choose_device(where)
-    model, rows = load_model(folder, device), []
-    words = workloads.gaze_durations().words
-    texts = words.groupby("sentence_id", sort=False)["word"].agg(list)
+def weights(name: str, pieces: str, where: str) -> Path | None:
+    """A search's work depends on what the model has learnt. Scoring without one does not."""
+    if ARCHITECTURES[name].system == "words":
+        return None
+    if pieces == "bpe" and (SHIPPED / name).exists():
+        return SHIPPED / name
+    return workloads.trained(name, workloads.corpus(pieces), choose_device(where), epochs=1)
+
+
+def time_search(
+    name: str, pieces: str, folder: Path | None, texts: pd.Series, beams: list[int], where: str
+) -> list[Row]:
+    device, rows = choose_device(where), []
+    if folder:
+        model = load_model(folder, device)
+    else:
+        model = LanguageModel(ARCHITECTURES[name], workloads.corpus(pieces).vocabulary)
+        model.to(device).eval()
     encode = partial(align, pieces=model.vocabulary.pieces, convention=model.vocabulary.convention)
     read(model, encode(texts[:1].tolist()), Beam.of(1))  # compiled code is loaded on first use
     rate, searches = matrix_rate(device, torch.float32), model.architecture.system != "words"
@@ -134,18 +147,6 @@ def time_search(folder: Path, beams: list[int], where: str) -> list[Row]:
     return rows
 
 
-def weights(name: str, pieces: str, where: str) -> Path:
-    """A search's work depends on what the model has learnt. Scoring without one does not."""
-    trees, device = workloads.corpus(pieces), choose_device(where)
-    if ARCHITECTURES[name].system == "words":
-        folder = workloads.SCRATCH / "models" / f"{name}_{pieces}_untrained"
-        save_model(LanguageModel(ARCHITECTURES[name], trees.vocabulary), folder, {})
-        return folder
-    if pieces == "bpe" and (SHIPPED / name).exists():
-        return SHIPPED / name
-    return workloads.trained(name, trees, device, epochs=1)
-
-
 def main(
     model: list[str] = typer.Option(list(ARCHITECTURES)),
     pieces: list[str] = typer.Option(["bpe", "gpt2"], help="8,000 or 50,257 pieces."),
@@ -154,17 +155,17 @@ def main(
     output: Path = workloads.SCRATCH / "speed.csv",
 ) -> None:
     """Search uses the shipped weights where there are any, and otherwise trains for one epoch."""
-    tables = []
+    words, tables = workloads.gaze_durations().words, []
+    texts = words.groupby("sentence_id", sort=False)["word"].agg(list)
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as fresh:  # each task has its own peak
         for kind in pieces:
             for name in model:
                 folder = fresh.submit(weights, name, kind, device).result()
                 rows = fresh.submit(time_training, name, kind, device).result()
-                rows += fresh.submit(time_search, folder, beam, device).result()
+                rows += fresh.submit(time_search, name, kind, folder, texts, beam, device).result()
                 tables.append(labelled(pd.DataFrame(rows).round(2), model=name, pieces=kind))
-                print(f"measured {name} with {kind}", file=sys.stderr)
-    write_table(pd.concat(tables), output)
-    print(pd.concat(tables).to_string(index=False))
+                print(tables[-1].to_string(index=False), end="\n\n", flush=True)
+                write_table(pd.concat(tables), output)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from toys import SHAPES, SYNTACTIC, WORDS, aligned, layout_of, toy_model, tree
 
+from synsurp.models.storage import load_model
 from synsurp.search.beam import BeamSearch
 from synsurp.search.readings import read
 from synsurp.search.settings import Beam, Caps
@@ -36,6 +37,12 @@ def test_fast_search_equals_plain_search(name, marker, legal):
     model = toy_model(name, marker, legal=legal)
     beam = Beam(word_beam=3, action_beam=7, fast_track=1, caps=Caps(opened_in_a_row=4))
     assert_same_beams(model, aligned(model, "dogs saw the cat.", "ox", "a bird sang"), beam)
+
+
+@pytest.mark.parametrize("name", ["cag", "rnng-lc"])
+def test_bounds_on_shifts_change_nothing_for_a_trained_model(name):
+    model = load_model(name)  # with enough pieces for the two bounds to differ
+    assert_same_beams(model, aligned(model, "The quokka slept.", "A man left"), Beam.of(3, 12))
 
 
 @settings(max_examples=25, deadline=None, derandomize=True, database=None)
