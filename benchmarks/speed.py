@@ -163,7 +163,7 @@ def main(
                 folder = fresh.submit(weights, name, kind, device).result()
                 rows = fresh.submit(time_training, name, kind, device).result()
                 rows += fresh.submit(time_search, name, kind, folder, texts, beam, device).result()
-                tables.append(labelled(pd.DataFrame(rows).round(2), model=name, pieces=kind))
+                tables.append(labelled(pd.DataFrame(rows).round(3), model=name, pieces=kind))
                 print(tables[-1].to_string(index=False), end="\n\n", flush=True)
                 write_table(pd.concat(tables), output)
 
