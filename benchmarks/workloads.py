@@ -4,6 +4,7 @@ Corpora and models are kept in results/benchmarks/ and used again. Delete it aft
 to preparation or training.
 """
 
+from collections import Counter
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -70,10 +71,13 @@ def gaze_durations() -> ReadingTimes:
     return zuco.read_extracts(inputs().corpus("zuco").path, "GD")
 
 
+def word_counts() -> Counter[str]:
+    return read_counts([*map(inputs().locate, inputs().config.frequency)])
+
+
 def power_on_zuco(surprisals: Mapping[str, pd.DataFrame], label: str) -> pd.DataFrame:
     """Study 1's default regression, on the rows that all share. Each name goes under `label`."""
-    counts = read_counts([*map(inputs().locate, inputs().config.frequency)])
-    subset = default_subset(gaze_durations(), counts, surprisals.values())
+    subset = default_subset(gaze_durations(), word_counts(), surprisals.values())
     return pd.DataFrame(
         {label: name} | predictive_power(subset, table) for name, table in surprisals.items()
     )
