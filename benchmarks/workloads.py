@@ -71,6 +71,7 @@ def gaze_durations() -> ReadingTimes:
     return zuco.read_extracts(inputs().corpus("zuco").path, "GD")
 
 
+@cache
 def word_counts() -> Counter[str]:
     return read_counts([*map(inputs().locate, inputs().config.frequency)])
 
