@@ -29,6 +29,11 @@ if CONFIG.simulation:
     include: "workflow/rules/simulation.smk"
 
 
+if CONFIG.silver:
+
+    include: "workflow/rules/silver.smk"
+
+
 if CONFIG.study1:
 
     include: "workflow/rules/study1.smk"

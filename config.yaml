@@ -14,6 +14,14 @@ treebank:
   train: [$SIMULATED/train.mrg]
   dev: [$SIMULATED/dev.mrg]
   test: [$SIMULATED/test.mrg]
+# A tiny parser learns from those trees, and labels raw text from the same grammar.
+silver:
+  text: [$SIMULATED/text.txt]
+  unseen: [$SIMULATED/gaze.csv, $SIMULATED/fillers.csv, $SIMULATED/items.csv]
+  tokens: 4000
+  shard_tokens: 4000
+  held_out_every: 20
+  parser: {encoder: $SIMULATED/encoder, epochs: 3, batch_pieces: 256, learning_rate: 0.002}
 pieces: {size: 380} # few enough that rare words take several pieces
 training: {epochs: 4, batch_size: 32, learning_rate: 0.01, schedule: trapezoid, precision: float32}
 
@@ -28,7 +36,7 @@ models:
 
 frequency: [$SIMULATED/frequency.csv]
 corpora:
-  gaze: {path: $SIMULATED/gaze.csv, columns: {order: order}}
+  gaze: {path: $SIMULATED/gaze.csv}
   fillers: {path: $SIMULATED/fillers.csv, layout: sap}
 
 study1:

@@ -10,7 +10,7 @@ from synsurp.stats import lme4
 from synsurp.stats.settings import FillerAnalysis
 
 SENTENCES, WORDS = 39, 13
-TERMS = list(FillerAnalysis().terms)
+TERMS = FillerAnalysis().names()
 DEFAULT_FIT = """function(columns) {
   model <- lmer(time ~ surp + prev_surp + position + freq + length + prev_freq + prev_length +
     (1 + surp + prev_surp | reader) + (1 | sentence_id), as.data.frame(columns), REML = FALSE)
@@ -30,7 +30,10 @@ def main(readers: int = 2000, fits: int = 12, defaults: int = 2) -> None:
     rows["time"] += random.normal(0, 15, SENTENCES)[rows["sentence_id"]] + 8 * rows["length"]
     rows["time"] += random.gamma(2, 110, len(rows))
 
-    structure = {"reader": ["surp", "prev_surp"], "sentence_id": []}
+    structure = [
+        lme4.RandomEffect("reader", True, ("surp", "prev_surp")),
+        lme4.RandomEffect("sentence_id"),
+    ]
     fit, ours, theirs = None, [], []
     for number in range(fits):
         # Each "beam" sees surprisal through noise of its own, less of it as the beam widens.

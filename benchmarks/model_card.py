@@ -8,7 +8,8 @@ from workloads import PUBLISHED, corpus, gaze_durations, power_on_zuco
 
 import synsurp
 from synsurp.models.devices import choose_device
-from synsurp.models.storage import SHIPPED, load_model, training_summary
+from synsurp.models.folders import SHIPPED, training_summary
+from synsurp.models.storage import load_model
 from synsurp.scoring.evaluation import evaluate
 from synsurp.search.settings import Beam
 from synsurp.tables.writing import write_table

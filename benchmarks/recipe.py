@@ -7,7 +7,8 @@ import typer
 from workloads import PUBLISHED, corpus, trained
 
 from synsurp.models.devices import choose_device
-from synsurp.models.storage import SHIPPED, load_model, training_summary
+from synsurp.models.folders import SHIPPED, training_summary
+from synsurp.models.storage import load_model
 from synsurp.tables.writing import write_table
 
 _SHOWN = ("epochs", "schedule", "learning_rate", "dropout")

@@ -22,9 +22,10 @@ from torch import Tensor
 from synsurp.models import kernels
 from synsurp.models.architectures import ARCHITECTURES
 from synsurp.models.devices import choose_device
+from synsurp.models.folders import SHIPPED
 from synsurp.models.language_model import LanguageModel
 from synsurp.models.layout import MERGE, Layout
-from synsurp.models.storage import SHIPPED, load_model
+from synsurp.models.storage import load_model
 from synsurp.search.readings import read
 from synsurp.search.settings import Beam
 from synsurp.tables.writing import labelled, write_table

@@ -19,7 +19,9 @@ from synsurp.corpora.frequency import read_counts
 from synsurp.corpora.reading_times import ReadingTimes
 from synsurp.corpora.sources import data_folder, retrieve
 from synsurp.models.architectures import ARCHITECTURES
-from synsurp.stats.power import default_subset, predictive_power
+from synsurp.stats.comparison import Comparison
+from synsurp.stats.power import predictive_power, rows_to_fit
+from synsurp.stats.settings import PowerAnalysis
 from synsurp.study.inputs import Inputs
 from synsurp.study.plan import Plan
 from synsurp.text.pieces import PieceSettings
@@ -27,7 +29,7 @@ from synsurp.training.corpus import Corpus
 from synsurp.training.loop import train
 from synsurp.training.preparation import prepare
 
-STUDY = Path("workflow/studies/open.yaml")
+STUDY = Path("workflow/studies/open-medium.yaml")
 SCRATCH = Path("results/benchmarks")
 PUBLISHED = Path("results/published/shipped")
 VALUES = yaml.safe_load(STUDY.read_text())
@@ -35,12 +37,13 @@ VALUES = yaml.safe_load(STUDY.read_text())
 
 @cache
 def inputs(craft: bool = False) -> Inputs:
-    """Those of the `open` study, retrieved."""
+    """Those of the study, retrieved, apart from its raw text."""
     sources = VALUES["treebank"]["sources"] + ["craft"] * craft
     values = VALUES | {"treebank": VALUES["treebank"] | {"sources": sources}}
     found = Plan(values, STUDY, Path("workflow/sources.tsv")).inputs
     for source in found.sources:
-        retrieve(source, data_folder())
+        if not source.name.startswith("text/"):
+            retrieve(source, data_folder())
     return found
 
 
@@ -56,7 +59,7 @@ def corpus(pieces: str, craft: bool = False) -> Corpus:
 def trained(
     name: str, trees: Corpus, device: torch.device, width: int | None = None, **changes: Any
 ) -> Path:
-    """The folder of a model trained as in the `open` study with seed 1, but for `changes`."""
+    """The folder of a model trained as in the study, with seed 1, but for `changes`."""
     shape = ARCHITECTURES[name].model_copy(update={"width": width} if width else {})
     settings = inputs().config.training_of(name).model_copy(update=changes)
     title = [name, trees.folder.name, shape.width, *settings.model_dump().values()]
@@ -76,9 +79,11 @@ def word_counts() -> Counter[str]:
     return read_counts([*map(inputs().locate, inputs().config.frequency)])
 
 
-def power_on_zuco(surprisals: Mapping[str, pd.DataFrame], label: str) -> pd.DataFrame:
-    """Study 1's default regression, on the rows that all share. Each name goes under `label`."""
-    subset = default_subset(gaze_durations(), word_counts(), surprisals.values())
-    return pd.DataFrame(
-        {label: name} | predictive_power(subset, table) for name, table in surprisals.items()
-    )
+def power_on_zuco(
+    surprisals: Mapping[str, pd.DataFrame], label: str, rules: str = "default"
+) -> pd.DataFrame:
+    """One of study 1's two analyses, on the rows that all share. Each name goes under `label`."""
+    analysis = PowerAnalysis(rules=rules)
+    rows, _ = rows_to_fit(gaze_durations(), word_counts(), surprisals, analysis)
+    subset = Comparison(rows, analysis, surprisals)
+    return pd.DataFrame({label: name} | predictive_power(subset, name) for name in surprisals)

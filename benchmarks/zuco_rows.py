@@ -3,8 +3,8 @@
 import pandas as pd
 from workloads import PUBLISHED, gaze_durations, word_counts
 
-from synsurp.stats.power import Subset
-from synsurp.stats.predictors import describe_times, exclude, variables_of
+from synsurp.stats.comparison import Comparison
+from synsurp.stats.power import rows_to_fit
 from synsurp.stats.settings import PowerAnalysis
 from synsurp.tables.writing import write_table
 
@@ -12,9 +12,8 @@ from synsurp.tables.writing import write_table
 def main() -> None:
     kept = []
     for analysis in (PowerAnalysis(), PowerAnalysis(rules="paper")):
-        rows = describe_times(*gaze_durations(), word_counts(), analysis.rules)
-        rows, _ = exclude(rows, variables_of(analysis.terms), [], drop_unseen=True)
-        kept.append((analysis.rules, len(rows), len(Subset(rows, analysis).rows)))
+        rows, _ = rows_to_fit(gaze_durations(), word_counts(), {}, analysis)
+        kept.append((analysis.rules, len(rows), len(Comparison(rows, analysis, {}).rows)))
     table = pd.DataFrame(kept, columns=["rules", "before_trimming", "after_trimming"])
     write_table(table, PUBLISHED.parent / "zuco_rows.csv")
     print(table.to_string(index=False))

@@ -21,6 +21,9 @@ dependencies:
   - typer=0.27
   - rich=15
   - filelock
+  - regex
+  - tqdm
+  - charset-normalizer
   - hatchling
   - editables
   - pytest=9.1
@@ -33,3 +36,5 @@ dependencies:
       - snakemake==9.27.2
       - snakemake-executor-plugin-slurm==2.8.0
       - snakefmt==2.1.0
+      - sentencex==1.0.32
+      - formulae==0.9.0

@@ -1,16 +1,18 @@
 """The demo from start to end, and what reruns after each kind of change."""
 
+import os
 import shutil
 from collections import Counter
 
 import pandas as pd
 import pytest
+import yaml
 from conftest import ROOT
 from workflows import Project
 
 from synsurp.tables.writing import read_record
 
-STUDY_1 = Counter(power=1, study1_table=5, draw=3, recovery=1)
+STUDY_1 = Counter(power=1, study1_table=8, draw=4, recovery=1)
 FILLERS = Counter(effects_in_ms=1, study2_table=2, draw=2)
 STUDY_2 = FILLERS + Counter(effects_in_bits=1, parses=1)
 RECORD = Counter(provenance=1)
@@ -35,7 +37,7 @@ def test_every_output_says_simulated(demo):
         list(results.glob("tables/*.csv")),
         list(results.rglob("surprisal.parquet")),
     )
-    assert (len(tables), len(surprisals)) == (11, 17)
+    assert (len(tables), len(surprisals)) == (16, 17)
     assert {note for path in tables for note in pd.read_csv(path)["note"]} == {"simulated"}
     assert {read_record(path)["note"] for path in surprisals} == {"simulated"}
 
@@ -98,12 +100,101 @@ def test_a_changed_setting_reruns_just_what_depends_on_it(demo, change, expected
         "src/synsurp/training/loop.py": Counter(train=7, score=17, evaluate=7, models=1)
         + STUDY_1
         + STUDY_2,
-        "results/demo/simulated/gaze.csv": Counter(corpus=1, score=6) + STUDY_1 + RECORD,
+        "src/synsurp/stats/formulas.py": STUDY_1 + FILLERS,
     }.items(),
 )
 def test_an_edited_file_reruns_just_what_depends_on_it(demo, file, expected):
     with demo.edited(file):
         assert demo.pending() == expected
+
+
+@pytest.mark.parametrize("file", ["src/synsurp/models/lstm.py", "src/synsurp/stats/lme4.R"])
+def test_a_comment_reruns_nothing(demo, file):
+    with demo.edited(file, "\n# a comment\n"):
+        assert demo.pending() == {}
+
+
+def test_a_larger_budget_parses_only_the_further_shard(demo):
+    def change(config):
+        config["silver"]["tokens"] += config["silver"]["shard_tokens"]
+
+    jobs = demo.pending(*demo.study("config.yaml", change))
+    assert (jobs["annotate"], jobs["treebank"], jobs["parser"], jobs["silver_text"]) == (1, 1, 0, 0)
+
+
+def test_a_new_corpus_leaves_the_treebank_alone(demo):
+    def change(config):
+        config["study1"]["corpora"].append("fillers")
+
+    assert not {"treebank", "silver_text", "train"} & set(
+        demo.pending(*demo.study("config.yaml", change))
+    )
+
+
+def test_a_study_of_loaded_models_trains_nothing_and_reruns_by_content(demo, causal_folder):
+    own = demo.folder / "own"
+    shutil.copytree(demo.folder / "results/demo/models/rnng", own / "rnng")
+    shutil.copytree(causal_folder, own / "causal")
+    shutil.copy(demo.folder / "results/demo/simulated/gaze.csv", own)
+    study = {
+        "study": "loaded",
+        "seeds": [1],
+        "test_sentences": 50,
+        "prepared_treebank": "results/demo/treebank",
+        "models": {"rnng": {"load": "own/rnng/seed={seed}"}, "hf": {"huggingface": "own/causal"}},
+        "frequency": ["results/demo/simulated/frequency.csv"],
+        "corpora": {"gaze": {"path": "own/gaze.csv"}},
+        "study1": {
+            "corpora": ["gaze"],
+            "analyses": {"published": {}, "entropy": {"predictors": ["entropy_bits"]}},
+            "regression": {"folds": 2},
+        },
+    }
+    (demo.folder / "loaded.yaml").write_text(yaml.safe_dump(study))
+    options = "--configfile", "loaded.yaml"
+    assert "rule train" not in demo.snakemake(*options)
+    theirs, ours = (
+        pd.read_csv(demo.folder / f"results/{name}/tables/models.csv").query("model == 'rnng'")
+        for name in ("demo", "loaded")
+    )
+    assert ours["development_loss"].item() == pytest.approx(
+        theirs["development_loss_in_training"].item()
+    )
+    assert ours["bracket_f1"].item() == pytest.approx(theirs["bracket_f1"].item())
+    power = pd.read_csv(demo.folder / "results/loaded/tables/ppp.csv")
+    assert power.groupby("analysis")["model"].agg(set).to_dict() == {
+        "published": {"rnng", "hf", "unigram"},
+        "entropy": {"rnng"},
+    }
+    (own / "gaze.csv").touch()
+    assert demo.pending(*options) == {}
+    for file, rule in [
+        ("gaze.csv", "corpus"),
+        ("causal/model.safetensors", "score_huggingface"),
+        ("rnng/seed=1/weights.safetensors", "score"),
+    ]:
+        with demo.edited(f"own/{file}"):
+            os.utime(own / file, (1e9, 1e9))  # another file, with an older date
+            assert demo.pending(*options)[rule] == 1
+
+
+def test_the_unigram_control_is_redundant_with_the_default_baseline(demo):
+    control = pd.read_csv(demo.folder / "results/demo/tables/ppp.csv").query("model == 'unigram'")
+    assert set(control["cause"]) == {"redundant with the baseline"}
+    assert control[["p", "df"]].isna().all(axis=None)
+
+
+def test_publishing_leaves_the_users_files(demo):
+    folder = demo.folder / "results/published/demo"
+    demo.snakemake("publish")
+    (folder / "tables/notes.txt").write_text("mine")
+    (folder / "tables/old.csv").write_text("of an earlier run")
+    with (folder / ".published").open("a") as manifest:
+        manifest.write("tables/old.csv\n")
+    demo.snakemake("publish")
+    assert (folder / "tables/notes.txt").read_text() == "mine"
+    assert (folder / "tables/ppp.csv").exists()
+    assert not (folder / "tables/old.csv").exists()
 
 
 def test_the_report_has_both_studies(demo):

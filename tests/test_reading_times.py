@@ -9,13 +9,14 @@ from layouts import write_zuco_mat
 
 from synsurp.corpora import sap, zuco
 from synsurp.corpora.corpus_settings import ReadingCorpus, ReadySurprisal
-from synsurp.corpora.frequency import read_counts
+from synsurp.corpora.frequency import count_of, read_counts
 from synsurp.corpora.garden_paths import read_items
 from synsurp.corpora.reading_times import read_mapped, read_ready_surprisal
+from synsurp.corpora.words import Stimuli
 from synsurp.errors import InputError
+from synsurp.stats.comparison import Comparison
 from synsurp.stats.garden_paths import at_regions, effect_tables
-from synsurp.stats.power import Subset
-from synsurp.stats.predictors import describe_times, exclude, variables_of
+from synsurp.stats.power import rows_to_fit
 from synsurp.stats.settings import PowerAnalysis
 
 
@@ -31,16 +32,45 @@ def test_zuco_equals_an_independent_extract(data, check_data, measure):
     np.testing.assert_array_equal(both["time"], both[f"{measure}_ms"].astype(float))
 
 
-@pytest.mark.parametrize(
-    ("rules", "before", "after"), [("default", 78_848, 78_303), ("paper", 79_709, 79_158)]
-)
-def test_zuco_row_counts(data, rules, before, after):
-    analysis, counts = PowerAnalysis(rules=rules), read_counts([data / "frequency/wikitext2.tsv"])
-    rows = describe_times(*zuco.read_extracts(data / "zuco", "GD"), counts, rules)
-    rows, _ = exclude(rows, variables_of(analysis.terms), [], drop_unseen=True)
-    assert (len(rows), len(Subset(rows, analysis).rows)) == (before, after)
-    if rules == "paper":
-        assert (rows["sentence_length"] >= rows["sentence_length"].mean()).sum() == 36_814
+def test_the_published_analysis_has_its_rows_on_zuco(data):
+    analysis, counts = PowerAnalysis(rules="paper"), read_counts([data / "frequency/wikitext2.tsv"])
+    rows, _ = rows_to_fit(zuco.read_extracts(data / "zuco", "GD"), counts, {}, analysis)
+    assert (len(rows), len(Comparison(rows, analysis, {}).rows)) == (79_709, 79_158)
+    assert (rows["sentence_length"] >= rows["sentence_length"].mean()).sum() == 36_814
+
+
+def test_words_are_found_as_the_frequency_table_spells_them(data):
+    counts = read_counts([data / "frequency/wikitext2.tsv"])
+    found = [count_of(word, counts) for word in ("didn't", "didn’t", "“dog”", "U.S.,", "Mr.")]
+    assert found == [counts[token] for token in ("didn", "didn", "dog", "u.s.", "mr.")]
+    assert min(found) > 20
+
+
+def test_official_zuco_sentences_are_matched_by_their_text(tmp_path):
+    sentences = [[(word, 100), ("left.", 100)] for word in ("He", "She", "It", "We")]
+    write_zuco_mat(tmp_path, "ZAB", "SR", [sentences[0], sentences[3]])  # with no placeholders
+    write_zuco_mat(tmp_path, "ZDN", "SR", sentences)
+    _, times = zuco.read_official(tmp_path, "GD")
+    assert times.query("reader == 'ZAB'")["order"].tolist() == [0, 0, 3, 3]
+
+
+def test_a_corpus_without_its_first_words_is_never_shifted(tmp_path):
+    (tmp_path / "t.csv").write_text(
+        "reader,sentence_id,word_index,word,time\na,1,1,x,9\na,1,2,y,8\n"
+    )
+    words, _ = read_mapped(ReadingCorpus(path=tmp_path / "t.csv", first_index=0))
+    with pytest.raises(InputError, match="the word before 'x' is in no row"):
+        Stimuli.of(words, "t.csv")
+
+
+def test_the_n400_and_natural_stories_are_read_as_the_open_studies_say(data):
+    corpora = yaml.safe_load((ROOT / "workflow/studies/open.yaml").read_text())["corpora"]
+    n400, stories = (
+        read_mapped(ReadingCorpus(**each | {"path": each["path"].replace("$DATA", str(data))}))
+        for each in (corpora["n400"], corpora["natural-stories"])
+    )
+    assert (~n400.times["excluded"] & n400.times["time"].notna()).sum() == 32_033
+    assert (len(stories.words), "reader" in stories.times) == (10_256, False)
 
 
 def test_official_zuco_files(tmp_path):

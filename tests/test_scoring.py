@@ -14,9 +14,9 @@ from toys import aligned, toy_model, tree
 import synsurp
 from synsurp.corpora.stimuli import read_stimuli
 from synsurp.models.storage import load_model
-from synsurp.scoring.evaluation import bracket_f1
 from synsurp.scoring.trained import Scored
 from synsurp.search.settings import Beam
+from synsurp.syntax.bracket_f1 import bracket_f1
 from synsurp.tables.writing import read_record
 
 AWKWARD = [

@@ -3,7 +3,7 @@
 import pytest
 
 import synsurp
-from synsurp.models.storage import SHIPPED
+from synsurp.models.folders import SHIPPED
 
 pytestmark = pytest.mark.parametrize("name", ["cag", "rnng", "rnng-lc"])
 

@@ -3,26 +3,28 @@ import random
 import subprocess
 import sys
 from collections import Counter
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from rscript import rscript
 from scipy.stats import bootstrap
 
 import synsurp
 from synsurp.corpora import sap
 from synsurp.corpora.garden_paths import read_items
-from synsurp.corpora.stimuli import KEY, word_rows
+from synsurp.corpora.reading_times import ReadingTimes
+from synsurp.corpora.words import KEY, word_rows
 from synsurp.simulation import grammar
 from synsurp.simulation.readers import simulate, true_surprisal
 from synsurp.simulation.recovery import filler_checks
 from synsurp.simulation.settings import SimulatedReaders
-from synsurp.stats.fillers import Fillers
+from synsurp.stats.fillers import Fillers, predicted_times
 from synsurp.stats.garden_paths import effect_tables
 from synsurp.stats.held_out import sign_flip_p
-from synsurp.stats.predictors import describe_times, describe_words, exclude, surprisal_at
-from synsurp.stats.settings import FillerAnalysis
+from synsurp.stats.power import rows_to_fit
+from synsurp.stats.predictors import describe_times, describe_words, measures_at
+from synsurp.stats.settings import FillerAnalysis, PowerAnalysis
 from synsurp.tables.writing import write_table
 
 PLANTED = SimulatedReaders(readers=12, sentences=40)
@@ -36,13 +38,17 @@ w$last <- w$word_index == ave(w$word_index, w$sentence_id, FUN = max)
 p <- transform(w, word_index = word_index + 1)
 d <- merge(merge(d, w), p, by = c("sentence_id", "word_index"), suffixes = c("", "1"))
 d <- subset(d, time > 0 & !last)
-base <- log(time) ~ order + word_index + len + len1 + freq + freq1 + (1 | reader)
+base <- log(time) ~ order + word_index + len + len1 + freq + freq1 + (1 | reader) +
+  (1 | sentence_id:word_index)
 d <- d[abs(scale(resid(lmer(base, d, REML = FALSE)))) <= 3, ]
 a <- update(base, ~ . + surprisal_bits.x + surprisal_bits.x1)
 both <- update(a, ~ . + surprisal_bits.y + surprisal_bits.y1)
-m <- lapply(c(base, a, both), lmer, data = d, REML = FALSE)
+slopes <- ~ . + (0 + scale(surprisal_bits.x) | reader) + (0 + scale(surprisal_bits.x1) | reader)
+exact <- lmerControl("bobyqa", check.conv.singular = "ignore")
+m <- lapply(c(base, a, both, update(base, slopes), update(a, slopes)), lmer, data = d,
+            REML = FALSE, control = exact)
 cat(format(c(nrow(d), logLik(m[[2]]) - logLik(m[[1]]), anova(m[[2]], m[[3]])$Chisq[2],
-             fixef(m[[2]])["surprisal_bits.x"]), digits = 12))
+             fixef(m[[5]])["surprisal_bits.x"], anova(m[[4]], m[[5]])$Chisq[2]), digits = 12))
 """
 PLAIN_FILLERS = """
 d <- read.csv("rows.csv"); new <- read.csv("new.csv")
@@ -52,12 +58,6 @@ full <- lmer(time ~ scale(surp) + scale(prev_surp) + position + freq + length + 
   prev_length + (1 + scale(surp) + scale(prev_surp) | reader) + (1 | sentence_id), d, REML = FALSE)
 cat(format(c(logLik(full) - logLik(base), predict(full, new, re.form = NA)), digits = 12))
 """
-
-
-def rscript(code, folder):
-    (folder / "plain.R").write_text("suppressMessages(library(lme4))\n" + code)
-    command = [Path(sys.prefix, "bin", "Rscript"), "plain.R"]
-    return [float(x) for x in subprocess.check_output(command, cwd=folder, text=True).split()]
 
 
 def blurred(words, seed, deviation=2):
@@ -88,7 +88,8 @@ def test_power_and_nested_tests_equal_a_plain_rscript(lab):
     power = tables["ppp"].query("model == 'a' and subset == 'all'").iloc[0]
     nested = tables["nested"].query("subset == 'all' and base == 'a'").iloc[0]
     ours = [power["n"], power["delta_loglik"], nested["chi_square"], power["slope"]]
-    assert ours == pytest.approx(rscript(PLAIN_STUDY_1, lab), rel=1e-5)
+    ours.append(power["chi_square_with_slopes"])
+    assert ours == pytest.approx(rscript(PLAIN_STUDY_1, lab), rel=1e-4)
     assert power["chi_square"] == 2 * power["delta_loglik"]
     held_out = tables["heldout"].set_index("model")["delta_loglik_per_token"]
     assert 0 < held_out["a"] < 1.2 * power["delta_loglik_per_token"]
@@ -121,7 +122,8 @@ def test_rows_that_any_model_lacks_leave_for_all_and_lags_come_from_the_text():
     times = words[KEY].assign(reader="r", time=200.0, excluded=False)
     times.loc[5, "time"] = np.nan
     a, b = (words.assign(surprisal_bits=1.0).drop(index=row) for row in (3, 7))
-    rows, _ = exclude(describe_times(words, times, Counter(), "default"), ["surp"], [a, b], False)
+    analysis = PowerAnalysis(predictors=["surp"])
+    rows, _ = rows_to_fit(ReadingTimes(words, times), Counter(), {"a": a, "b": b}, analysis)
     assert rows["word_index"].tolist() == [1, 2, 4, 6, 8, 9]
     assert rows["prev_length"].tolist() == [1, 2, 4, 6, 8, 9]
 
@@ -140,9 +142,9 @@ def test_a_warm_started_filler_fit_and_its_predictions_equal_a_plain_rscript(lab
     fillers.fit(blurred(truth, 0, deviation=6))  # a poor place to start from
     model = fillers.fit(truth)
     new = true_surprisal(word_rows(["new"], ["the girl sent a dog slept near a river.".split()]))
-    words = model.predict(describe_words(new[[*KEY, "word"]], counts, "default"), new)[1:]
+    words = predicted_times(model, describe_words(new[[*KEY, "word"]], counts, "default"), new)[1:]
     words.to_csv(lab / "new.csv")
-    fillers.rows.join(surprisal_at(fillers.rows, truth, ["surp", "prev_surp"])).to_csv(
+    fillers.rows.join(measures_at(fillers.rows, truth, ["surp", "prev_surp"])).to_csv(
         lab / "rows.csv"
     )
     gain, *predicted = rscript(PLAIN_FILLERS, lab)

@@ -55,7 +55,7 @@ def test_a_bad_setting_is_refused_by_name(key, value, message):
 
 @pytest.mark.parametrize(
     ("study", "trainings", "scorings"),
-    [("open-small", 14, 64), ("open", 23, 164), ("paper", 23, 149)],
+    [("open-small", 14, 88), ("open-medium", 14, 102), ("open", 23, 200), ("paper", 23, 149)],
 )
 def test_each_study_builds_its_whole_grid(tmp_path, study, trainings, scorings):
     jobs = Project(tmp_path).pending("--configfile", f"workflow/studies/{study}.yaml")
@@ -116,7 +116,7 @@ def test_a_table_like_the_authors_runs_through_our_statistics(tmp_path):
     """Only fixated words have rows, so predictors and surprisal come from the table's columns."""
     gaze = simulate(SimulatedReaders(readers=3, sentences=60))["gaze.csv"]
     words = true_surprisal(gaze[["sentence_id", "word_index", "word"]].drop_duplicates())
-    words = words.assign(length=words["word"].str.len(), freq=words["word"].str[0].map(ord) / 9)
+    words = words.assign(length=words["word"].str.len(), freq=words["word"].str[0].map(ord) / 30)
     sentences = words.groupby("sentence_id")
     words = words.join(sentences[["length", "freq", "surprisal_bits"]].shift().add_prefix("prev_"))
     words["max_word_id"] = sentences["word_index"].transform("max")
@@ -125,6 +125,9 @@ def test_a_table_like_the_authors_runs_through_our_statistics(tmp_path):
     words.to_csv(tmp_path / "truth.csv")
     names = {"reader": "subj", "sentence_id": "sent_id", "word_index": "word_id", "time": "GD"}
     table = gaze[gaze["time"] > 0].rename(columns=names)
+    table = table.assign(
+        freq=2 ** table["freq"], prev_freq=2 ** table["prev_freq"]
+    )  # see the study
     table = table.assign(task="SR", is_sent_last=table["word_id"] == table["max_word_id"])
     for seed in (3435, 3436, 3437):
         table[f"surp_cag_seed{seed}"] = table["surprisal_bits"]
@@ -135,7 +138,7 @@ def test_a_table_like_the_authors_runs_through_our_statistics(tmp_path):
 
     def keep_cag(config):
         config["models"] = {"cag": config["models"]["cag"]}
-        config["study1"].pop("regression")
+        config["study1"]["regression"].pop("rules")
 
     project.snakemake(*project.study("workflow/studies/released-table.yaml", keep_cag))
     found = pd.read_csv(tmp_path / "results/released-table/tables/ppp.csv").query("seed == 3436")

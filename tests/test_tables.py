@@ -63,7 +63,7 @@ def test_awkward_values_survive_each_format(tmp_path, suffix):
         (b"word,time,Time\na,1,2\n", "2 columns are called 'time'"),
         (b"word,rt\na,1\n", "no header row with the columns time, word"),
         (b"word,time\n", "a header but no data"),
-        (b"word,time\ncaf\xe9,1\n", "not UTF-8"),
+        ("word,time\n彼は猫が好きです,1\n".encode("shift_jis"), "save it as UTF-8"),
     ],
 )
 def test_a_doubtful_table_is_refused_with_the_cause(tmp_path, content, message):

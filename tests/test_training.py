@@ -3,14 +3,16 @@ import resource
 import signal
 import subprocess
 import sys
+from contextlib import ExitStack
 
+import numpy as np
 import pytest
 import torch
 from toys import SHAPES
 
 from synsurp.corpora.treebank_settings import Treebank
 from synsurp.errors import InputError
-from synsurp.models import devices
+from synsurp.models import devices, kernels
 from synsurp.models.architectures import ARCHITECTURES
 from synsurp.models.storage import load_model
 from synsurp.text.pieces import PieceSettings
@@ -23,8 +25,8 @@ from synsurp.training.settings import TrainingSettings
 KILLED = """
 import os, signal, sys
 from synsurp.cli import app
-from synsurp.training import loop
-loop.SECONDS_BETWEEN_CHECKPOINTS, step = 0, loop.Trainer.step
+from synsurp.training import epochs, loop
+epochs.SECONDS_BETWEEN_CHECKPOINTS, step = 0, loop.Trainer.step
 def fatal(self, trees, number):
     if number == int(sys.argv[1]):
         os.kill(os.getpid(), signal.SIGKILL)
@@ -81,6 +83,53 @@ def test_a_batch_taken_in_parts_has_the_gradient_of_the_whole(corpus, monkeypatc
         trainer.step(trainer.batches.order(1, 0)[0], 0)
         gradients.append([parameter.grad for parameter in trainer.model.parameters()])
     torch.testing.assert_close(*gradients)
+
+
+def test_seeds_draw_different_masks_at_the_same_step(corpus, monkeypatch):
+    draw, masks = kernels.dropout_mask, []
+    monkeypatch.setattr(
+        kernels, "dropout_mask", lambda *args: masks.append(draw(*args)) or masks[-1]
+    )
+    shape, first = SHAPES["lstm"].model_copy(update={"width": 16, "layers": 1}), []
+    for seed in (1, 2, 1):
+        masks.clear()
+        loop.Trainer(corpus, shape, TrainingSettings(), seed, torch.device("cpu")).step(
+            np.arange(8), 5
+        )
+        first.append(masks[0])
+    assert torch.equal(first[0], first[2])
+    assert not torch.equal(first[0], first[1])
+
+
+def test_a_run_with_muon_resumes_to_the_same_weights(corpus, tmp_path, monkeypatch):
+    after_first_epoch(monkeypatch, lambda _: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        train(corpus, tmp_path, optimiser="muon")
+    monkeypatch.undo()
+    resumed = train(corpus, tmp_path, optimiser="muon")
+    assert resumed == train(corpus, tmp_path / "fresh", optimiser="muon")
+    assert resumed["development_losses"] != train(corpus, tmp_path / "adam")["development_losses"]
+
+
+def test_training_leaves_what_the_user_has_put_in_the_folder(corpus, tmp_path, monkeypatch):
+    def put_notes(_):
+        (tmp_path / "model").mkdir()
+        (tmp_path / "model/notes.txt").write_text("mine")
+
+    after_first_epoch(monkeypatch, put_notes)
+    train(corpus, tmp_path)
+    assert (tmp_path / "model/notes.txt").read_text() == "mine"
+
+
+def test_a_job_waits_while_the_card_is_full(tmp_path, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    with ExitStack() as running:
+        for _ in range(devices.JOBS_PER_CARD):
+            running.enter_context(devices.claim_device("auto", tmp_path))
+        waits = []
+        monkeypatch.setattr(devices.time, "sleep", lambda _: waits.append(running.close()))
+        with devices.claim_device("auto", tmp_path):
+            assert len(waits) == 1
 
 
 def test_trees_that_do_not_fit_are_skipped_and_counted(corpus, tmp_path):

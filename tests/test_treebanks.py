@@ -1,5 +1,6 @@
 import hashlib
 import threading
+import time
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
@@ -9,6 +10,7 @@ from conftest import ROOT
 from layouts import write_raw_bllip
 from toys import layout_of, toy_model, tree
 
+from synsurp.cli import app
 from synsurp.corpora.sources import Source, read_sources, retrieve
 from synsurp.corpora.treebank_settings import Treebank
 from synsurp.corpora.treebanks import TreeReader
@@ -66,7 +68,7 @@ def test_an_empty_file_among_others_is_named(tmp_path, treebank_file, capsys):
     [
         (GOOD + "(S (NP (NN dog)\n" + GOOD, "line 2: the tree that starts here is never closed"),
         (GOOD + GOOD + ")", r"line 3: '\)' stands outside"),
-        ("(S (NP a dog) (VP ran))", "line 1: 'a' under NP has no tag"),
+        (GOOD * 3 + "(S (NP a dog) (VP ran))", "line 4: 'a' under NP has no tag"),
         (GOOD + "(S " * 5000 + "(NN x)" + ")" * 5000, "line 2: the tree nests more than 200 deep"),
     ],
     ids=["unclosed", "stray", "untagged", "deep"],
@@ -114,6 +116,80 @@ def test_the_whole_open_treebank_reads(data):
     lengths = [len(each.words()) for each in reader.splits()["train"]]
     assert 1.1e6 < sum(lengths) < 1.3e6
     assert max(lengths) == 376
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    {
+        "untagged.mrg": ["(S (NP dogs) (VP bark))", "(S (NP the cat) (VP chased (NP a mouse)) .)"],
+        "bracketed_words.mrg": [
+            "(S (NP Kucing) (VP tidur) .)",
+            "(S (NP Burung hantu) (VP terbang) .)",
+        ],
+        "untagged_traces.psd": ["(IP (NP cats (CP that (IP purr))) sleep .)"],
+        "id_node.psd": ["(IP (PP (NP 猫) が) 寝る 。)"],
+        "punctuation_beside_tree.mrg": ["(S (NP Die Katze) schläft .)"],
+        "star_function_tags.mrg": ["(S (NP Cats) (VP chase (NP mice)))"],
+        "escaped_bracket.mrg": ["(S (NP We) (VP won) :-RRB-)"],
+    }.items(),
+)
+def test_other_notations_give_the_trees_that_they_mean(tmp_path, name, expected):
+    trees, reader = read(tmp_path, (ROOT / "tests/inputs/trees" / name).read_text())
+    assert list(dict.fromkeys(trees)) == expected
+    assert not reader.malformed
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("(S (NP (CD 0)) (VP (VBD won) (SYM *)))", ["(S (NP 0) (VP won *))"]),
+        ("(S (NP (PRP We)) (SYM \\))", ["(S (NP We) \\)"]),
+        ('( (S (NN a)) (. .))\n(Q ") (S (NN b)) (Q ")', ["(S a .)", '(S " b ")']),
+    ],
+)
+def test_what_only_looks_like_another_notation_stays(tmp_path, text, expected):
+    assert read(tmp_path, text)[0] == expected
+
+
+def test_what_parse_prints_is_read_as_its_best_trees(tmp_path, capsys):
+    (tmp_path / "in.txt").write_text("Dogs bark.\nThe old man (a sailor) left.\n")
+    app(["parse", str(tmp_path / "in.txt"), "--best", "2"], standalone_mode=False)
+    lines = (printed := capsys.readouterr().out).splitlines()
+    assert read(tmp_path, printed)[0] == [line.split("\t")[-1] for line in lines[::2]]
+
+
+def test_a_script_with_combining_marks_is_split_as_its_treebank_is(tmp_path, capsys):
+    path = ROOT / "tests/inputs/trees/devanagari.mrg"
+    stored = prepare(
+        Treebank(layout="files", train=[path], dev=[path]), PieceSettings(), tmp_path / "c"
+    )
+    assert capsys.readouterr().err.startswith("0 of ")
+    assert stored.vocabulary.convention.split("शिक्षिका,") == ["शिक्षिका", ","]
+
+
+def test_a_download_is_tried_again_after_a_passing_fault(tmp_path, monkeypatch):
+    monkeypatch.setattr(time, "sleep", lambda _: None)
+    replies = [None, 429, 503, 200, 404, 200]
+
+    class Handler(SimpleHTTPRequestHandler):
+        def do_GET(self):
+            if status := replies.pop(0):  # None drops the connection
+                self.send_response(status)
+                self.end_headers()
+                self.wfile.write(b"content")
+
+    server = HTTPServer(("127.0.0.1", 0), Handler)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    address, digest = (
+        f"http://127.0.0.1:{server.server_port}",
+        hashlib.sha256(b"content").hexdigest(),
+    )
+    try:
+        assert retrieve(Source("a", address, digest, ""), tmp_path).read_bytes() == b"content"
+        with pytest.raises(InputError, match="404"):
+            retrieve(Source("b", address, digest, ""), tmp_path)
+    finally:
+        server.shutdown()
 
 
 def test_retrieval_checks_hashes(tmp_path):

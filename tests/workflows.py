@@ -53,7 +53,7 @@ class Project:
         return "--configfile", "changed.yaml"
 
     @contextmanager
-    def edited(self, name, addition="\n# edited\n"):
+    def edited(self, name, addition="\nedited = 1\n"):
         path = self.folder / name
         content, times = path.read_bytes(), path.stat()
         path.write_bytes(content + addition.encode())

@@ -14,8 +14,7 @@ rule retrieve:
 
 rule corpus:
     input:
-        data=lambda w: INPUTS.wait_for(CONFIG.corpora[w.dataset].path),
-        code=code_of("jobs.corpus"),
+        data=lambda w: waits_for(CONFIG.corpora[w.dataset].path),
     output:
         words=f"{OUT}/datasets/{{dataset}}/words.parquet",
         times=f"{OUT}/datasets/{{dataset}}/times.parquet",
@@ -24,7 +23,11 @@ rule corpus:
     wildcard_constraints:
         dataset=any_of(CONFIG.corpora),
     params:
-        corpus=lambda w: INPUTS.corpus(w.dataset).model_dump_json(exclude={"stand_in"}),
+        code=digest_of("jobs.corpus"),
+        data=lambda w: INPUTS.content_of(CONFIG.corpora[w.dataset].path),
+        corpus=lambda w: INPUTS.corpus(w.dataset).model_dump_json(
+            exclude={"stand_in", "covariates"}
+        ),
         note=PLAN.note(),
     shell:
         "{JOB} corpus --corpus {params.corpus:q} --note {params.note:q}"
@@ -33,13 +36,14 @@ rule corpus:
 
 rule provenance:
     input:
-        data=INPUTS.everything,
+        data=waits_for(*INPUTS.everything),
     output:
         directory(f"{OUT}/provenance"),
     log:
         f"{OUT}/logs/provenance.log",
     localrule: True
     params:
+        data=content_of(*INPUTS.everything),
         config=lambda w: json.dumps(PLAN.resolved()),
     shell:
         "{JOB} provenance --config {params.config:q} --data {input.data:q}"

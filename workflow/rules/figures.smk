@@ -1,7 +1,6 @@
 rule draw:
     input:
         table=lambda w: tables([FIGURES[w.figure]]),
-        code=lambda w: code_of("jobs.draw", f"figures.{w.figure}"),
     output:
         report(
             f"{OUT}/figures/{{figure}}.png",
@@ -13,6 +12,8 @@ rule draw:
     log:
         f"{OUT}/logs/draw/{{figure}}.log",
     localrule: True
+    params:
+        code=lambda w: digest_of("jobs.draw", f"figures.{w.figure}"),
     shell:
         "{JOB} draw --figure {wildcards.figure} --table {input.table:q} --outputs {output:q}"
         " 2>&1 | tee {log:q}"

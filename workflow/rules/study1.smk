@@ -7,28 +7,30 @@ rule power:
     input:
         words=rules.corpus.output.words,
         times=rules.corpus.output.times,
-        frequency=lambda w: INPUTS.wait_for(*INPUTS.frequency_for(w.dataset)),
+        frequency=lambda w: waits_for(*INPUTS.frequency_for(w.dataset)),
         surprisal=lambda w: PLAN.surprisal(ONE.models or CONFIG.models, [ONE.word_beam], w.dataset),
-        code=code_of("jobs.power"),
     output:
-        [f"{OUT}/fits/dataset={{dataset}}/{table}.csv" for table in STUDY1_TABLES],
+        [f"{OUT}/fits/dataset={{dataset}}/{{analysis}}/{table}.csv" for table in STUDY1_TABLES],
     log:
-        f"{OUT}/logs/power/{{dataset}}.log",
+        f"{OUT}/logs/power/{{dataset}}/{{analysis}}.log",
     params:
+        code=digest_of("jobs.power"),
+        data=lambda w: INPUTS.content_of(*INPUTS.frequency_for(w.dataset)),
         frequency=lambda w: located(INPUTS.frequency_for(w.dataset)),
-        regression=as_json(ONE.regression),
+        frequency_columns=as_json(CONFIG.frequency_columns),
+        analysis=lambda w: CONFIG.analysis_of(w.dataset, w.analysis).model_dump_json(),
         note=PLAN.note(),
     shell:
         "{JOB} power --dataset {wildcards.dataset} --words {input.words:q} --times {input.times:q}"
         " --frequency {params.frequency:q} --surprisal {input.surprisal:q}"
-        " --regression {params.regression:q} --note {params.note:q} --outputs {output:q}"
+        " --frequency_columns {params.frequency_columns:q} --name {wildcards.analysis}"
+        " --analysis {params.analysis:q} --note {params.note:q} --outputs {output:q}"
         " 2>&1 | tee {log:q}"
 
 
 use rule models as study1_table with:
     input:
-        parts=[f"{OUT}/fits/dataset={dataset}/{{table}}.csv" for dataset in ONE.corpora],
-        code=code_of("jobs.gather"),
+        parts=[f"{OUT}/fits/dataset={dataset}/{name}/{{table}}.csv" for dataset, name in ONE.runs()],
     output:
         reported_table("{table}", "Study 1", caption="study1"),
     log:

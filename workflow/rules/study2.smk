@@ -12,8 +12,7 @@ def effects(source):
 
 rule items:
     input:
-        data=INPUTS.wait_for(TWO.items),
-        code=code_of("jobs.items"),
+        data=waits_for(TWO.items),
     output:
         words=f"{OUT}/datasets/{ITEMS}/words.parquet",
         pairs=f"{OUT}/datasets/{ITEMS}/items.parquet",
@@ -21,6 +20,8 @@ rule items:
         f"{OUT}/logs/items.log",
     localrule: True
     params:
+        code=digest_of("jobs.items"),
+        data=content_of(TWO.items),
         source=located([TWO.items]),
         note=PLAN.note(),
     shell:
@@ -33,12 +34,12 @@ rule effects_in_bits:
         pairs=rules.items.output.pairs,
         free=PLAN.surprisal(SWEPT, TWO.word_beams, ITEMS),
         forced=PLAN.surprisal([TWO.model], WIDEST, FORCED),
-        code=code_of("jobs.effects_in_bits"),
     output:
         effects("bits"),
     log:
         f"{OUT}/logs/effects_in_bits.log",
     params:
+        code=digest_of("jobs.effects_in_bits"),
         note=PLAN.note(),
     shell:
         "{JOB} effects_in_bits --items {input.pairs:q} --free {input.free:q}"
@@ -52,37 +53,41 @@ rule effects_in_ms:
         times=f"{OUT}/datasets/{TWO.fillers}/times.parquet",
         pairs=rules.items.output.pairs,
         item_words=rules.items.output.words,
-        frequency=INPUTS.wait_for(*INPUTS.filler_frequency),
+        frequency=waits_for(*INPUTS.filler_frequency),
         fillers=PLAN.surprisal(SWEPT, TWO.word_beams, TWO.fillers),
         free=rules.effects_in_bits.input.free,
         forced=rules.effects_in_bits.input.forced,
-        code=code_of("jobs.effects_in_ms"),
     output:
         effects("ms"),
         reported_table("filler_fit", "Study 2"),
     log:
         f"{OUT}/logs/effects_in_ms.log",
     params:
+        code=digest_of("jobs.effects_in_ms"),
+        data=content_of(*INPUTS.filler_frequency),
         frequency=located(INPUTS.filler_frequency),
+        frequency_columns=as_json(CONFIG.frequency_columns),
         regression=as_json(TWO.regression),
         note=PLAN.note(TWO.fillers),
     shell:
         "{JOB} effects_in_ms --words {input.words:q} --times {input.times:q}"
         " --items {input.pairs:q} --item_words {input.item_words:q}"
         " --frequency {params.frequency:q} --fillers {input.fillers:q} --free {input.free:q}"
+        " --frequency_columns {params.frequency_columns:q}"
         " --forced {input.forced:q} --regression {params.regression:q} --note {params.note:q}"
         " --outputs {output:q} 2>&1 | tee {log:q}"
 
 
 rule human_effects:
     input:
-        data=INPUTS.wait_for(*INPUTS.human_times),
-        code=code_of("jobs.human_effects"),
+        data=waits_for(*INPUTS.human_times),
     output:
         effects("human"),
     log:
         f"{OUT}/logs/human_effects.log",
     params:
+        code=digest_of("jobs.human_effects"),
+        data=content_of(*INPUTS.human_times),
         times=located(INPUTS.human_times),
         published=lambda w: json.dumps(TWO.human_effects),
         note=PLAN.note(),
@@ -94,7 +99,6 @@ rule human_effects:
 use rule models as study2_table with:
     input:
         parts=[f"{OUT}/fits/{source}/{{table}}.csv" for source in ("bits", "ms", "human")],
-        code=code_of("jobs.gather"),
     output:
         reported_table("{table}", "Study 2", caption="study2"),
     log:
@@ -107,12 +111,13 @@ rule parses:
     input:
         free=PLAN.surprisal([TWO.model], WIDEST, ITEMS),
         forced=rules.effects_in_bits.input.forced,
-        code=code_of("jobs.parses"),
     output:
         reported_table("parses", "Study 2"),
     log:
         f"{OUT}/logs/parses.log",
     localrule: True
+    params:
+        code=digest_of("jobs.parses"),
     shell:
         "{JOB} parses --surprisal {input.free:q} {input.forced:q} --output {output:q}"
         " 2>&1 | tee {log:q}"

@@ -19,24 +19,26 @@ def record(wildcards):
 
 rule score:
     input:
-        model=rules.train.output,
+        model=trained_here,
         words=words_of,
         pairs=lambda w: [f"{OUT}/datasets/{ITEMS}/items.parquet"] * (w.dataset in (ITEMS, FORCED)),
-        code=code_of("jobs.score"),
     output:
         SURPRISAL,
     log:
         SURPRISAL_LOG,
     wildcard_constraints:
-        model=PLAN.pattern(lambda model: model.is_trained),
+        model=PLAN.pattern(lambda model: model.is_ours),
     resources:
         gpu=GPUS,
     params:
+        code=digest_of("jobs.score"),
+        model=model_folder,
+        weights=loaded_content,
         beam=lambda w: CONFIG.search.beam(int(w.beam)).model_dump_json() if int(w.beam) else "{}",
         forced=lambda w: w.dataset == FORCED,
         record=record,
     shell:
-        "{JOB} score --model {input.model:q} --words {input.words:q} --items {input.pairs:q}"
+        "{JOB} score --model {params.model:q} --words {input.words:q} --items {input.pairs:q}"
         " --forced {params.forced} --beam {params.beam:q} --device {CONFIG.device}"
         " --record {params.record:q} --output {output:q} 2>&1 | tee {log:q}"
 
@@ -44,7 +46,6 @@ rule score:
 rule score_huggingface:
     input:
         words=words_of,
-        code=code_of("jobs.score_huggingface"),
     output:
         SURPRISAL,
     log:
@@ -54,11 +55,14 @@ rule score_huggingface:
     resources:
         gpu=GPUS,
     params:
+        code=digest_of("jobs.score_huggingface"),
         name=lambda w: CONFIG.models[w.model].huggingface,
+        revision=lambda w: revision_of(CONFIG.models[w.model].huggingface),
         leading_space=lambda w: CONFIG.models[w.model].leading_space,
         record=record,
     shell:
         "{JOB} score_huggingface --name {params.name:q} --leading_space {params.leading_space}"
+        " --revision {params.revision:q}"
         " --words {input.words:q} --device {CONFIG.device} --record {params.record:q}"
         " --output {output:q} 2>&1 | tee {log:q}"
 
@@ -66,7 +70,6 @@ rule score_huggingface:
 rule score_ready:
     input:
         data=rules.corpus.input.data,
-        code=code_of("jobs.score_ready"),
     output:
         SURPRISAL,
     log:
@@ -74,6 +77,8 @@ rule score_ready:
     wildcard_constraints:
         model=PLAN.pattern(lambda model: model.ready),
     params:
+        code=digest_of("jobs.score_ready"),
+        data=rules.corpus.params.data,
         corpus=rules.corpus.params.corpus,
         ready=lambda w: CONFIG.models[w.model].ready.model_dump_json(),
         record=record,

@@ -1,16 +1,20 @@
 rule treebank:
     input:
-        data=INPUTS.treebank_files,
-        code=code_of("jobs.treebank"),
+        data=waits_for(*INPUTS.treebank_paths),
+        silver_train=PLAN.silver_trees("train"),
+        silver_dev=PLAN.silver_trees("dev"),
     output:
         directory(f"{OUT}/treebank"),
     log:
         f"{OUT}/logs/treebank.log",
     params:
+        code=digest_of("jobs.treebank"),
+        data=content_of(*INPUTS.treebank_paths),
         treebank=lambda w: INPUTS.treebank().model_dump_json(),
         pieces=as_json(CONFIG.pieces),
     shell:
         "{JOB} treebank --treebank {params.treebank:q} --pieces {params.pieces:q}"
+        " --silver_train {input.silver_train:q} --silver_dev {input.silver_dev:q}"
         " --output {output:q} 2>&1 | tee {log:q}"
 
 
@@ -18,7 +22,6 @@ rule treebank:
 rule train:
     input:
         corpus=rules.treebank.output,
-        code=code_of("jobs.train"),
     output:
         directory(f"{OUT}/models/{{model}}/seed={{seed}}"),
     log:
@@ -26,6 +29,7 @@ rule train:
     resources:
         gpu=GPUS,
     params:
+        code=digest_of("jobs.train"),
         architecture=lambda w: CONFIG.architecture_of(w.model).model_dump_json(),
         training=lambda w: CONFIG.training_of(w.model).model_dump_json(),
         note=PLAN.note(),
@@ -38,9 +42,8 @@ rule train:
 
 rule evaluate:
     input:
-        model=rules.train.output,
-        corpus=rules.treebank.output,
-        code=code_of("jobs.evaluate"),
+        model=trained_here,
+        corpus=lambda w: rules.treebank.output if trained_here(w) else [],
     output:
         f"{OUT}/evaluation/{{model}}/seed={{seed}}.csv",
     log:
@@ -48,10 +51,16 @@ rule evaluate:
     resources:
         gpu=GPUS,
     params:
+        code=digest_of("jobs.evaluate"),
+        data=lambda w: "" if trained_here(w) else INPUTS.content_of(CONFIG.prepared_treebank),
+        model=model_folder,
+        weights=loaded_content,
+        corpus=lambda w, input: input.corpus or located([CONFIG.prepared_treebank]),
         beam=as_json(CONFIG.search.beam(10)),
         most=CONFIG.test_sentences,
     shell:
-        "{JOB} evaluate --model {input.model:q} --name {wildcards.model} --corpus {input.corpus:q}"
+        "{JOB} evaluate --model {params.model:q} --name {wildcards.model} --seed {wildcards.seed}"
+        " --corpus {params.corpus:q}"
         " --beam {params.beam:q} --most {params.most} --device {CONFIG.device}"
         " --output {output:q} 2>&1 | tee {log:q}"
 
@@ -60,11 +69,12 @@ rule evaluate:
 rule models:
     input:
         parts=PLAN.evaluations(),
-        code=code_of("jobs.gather"),
     output:
         reported_table("models", "Models"),
     log:
         f"{OUT}/logs/models.log",
     localrule: True
+    params:
+        code=digest_of("jobs.gather"),
     shell:
         "{JOB} gather --parts {input.parts:q} --output {output:q} 2>&1 | tee {log:q}"

@@ -33,14 +33,28 @@ corpora:
   ucl:
     path: $DATA/ucl/eyetracking.tsv
     columns: {reader: subj_nr, sentence_id: sent_nr, word_index: word_pos, time: RTfirstpass}
+    split_sentences: false
     exclude: # as the corpus's authors do
       reject_data: [true]
       reject_word: [true]
       subj_nr: [6, 22, 24, 26, 27, 34, 35, 36]
     stand_in: "stand-in fillers: UCL first-pass times, not SAP self-paced times"
+  n400:
+    path: $DATA/ucl/n400.tsv
+    columns: {reader: subj_nr, sentence_id: sent_nr, word_index: word_pos, time: N400}
+    split_sentences: false
+    exclude: {reject_data: [true], reject_word: [true]}
+    signed: true # microvolts
+    covariates: [baseline] # the potential before the word
+  natural-stories: # one mean for each word, so there is no reader
+    path: $DATA/natural-stories/means.tsv
+    columns: {sentence_id: item, word_index: zone, time: gmeanItemRT}
 
 study1:
-  corpora: [zuco, ucl]
+  corpora: [zuco, ucl, n400, natural-stories]
+  analyses:
+    default: {}
+    published: {corpora: [zuco]} # its rules are about ZuCo's screen
   models: [lstm, transformer, rnng, rnng-nocomp, cag, cag-nocomp, gpt2]
 
 study2:

@@ -1,4 +1,4 @@
-# Both studies on open data, at the papers' widths, seeds and beams. It is meant for a GPU.
+# Both studies on all of the open text, at the papers' widths, seeds and beams, for a GPU.
 study: open
 seeds: [1, 2, 3]
 
@@ -14,22 +14,23 @@ treebank:
     unwrap_labels: [ROOT, CAPTION, HEADING, TITLE,
                     CC, CD, IN, IP, JJ, LS, NFP, NN, NNS, SYM, UH, VB, VBN, WP, XX, XXX]
     respell: {RSQUO: "'", "n?t": "n't"}
+silver: {tokens: 30_000_000} # more than there is, so all of it
 pieces: {size: 8000}
-# The treebank is under 2% of BLLIP-LG, so batches are smaller and regularisation is stronger.
+# One pass sees no sentence twice, so there is no dropout. docs/models.md has the trials.
 training:
-  epochs: 12
+  epochs: 1
   batch_size: 64
-  learning_rate: 0.004
+  optimiser: muon
+  learning_rate: 0.008
   schedule: trapezoid
-  dropout: 0.2
-  weight_decay: 0.1
+  dropout: 0
 
 models:
   lstm: {}
   rnng: {}
   rnng-nocomp: {}
   rnng-lc: {seeds: [1, 2, 3, 4, 5]}
-  transformer: &attention {training: {epochs: 10, learning_rate: 0.0025}}
+  transformer: &attention {training: {learning_rate: 0.003}}
   cag: *attention
   cag-nocomp: *attention
   gpt2: {huggingface: openai-community/gpt2}
@@ -39,14 +40,28 @@ corpora:
   ucl:
     path: $DATA/ucl/eyetracking.tsv
     columns: {reader: subj_nr, sentence_id: sent_nr, word_index: word_pos, time: RTfirstpass}
+    split_sentences: false
     exclude: # as the corpus's authors do
       reject_data: [true]
       reject_word: [true]
       subj_nr: [6, 22, 24, 26, 27, 34, 35, 36]
     stand_in: "stand-in fillers: UCL first-pass times, not SAP self-paced times"
+  n400:
+    path: $DATA/ucl/n400.tsv
+    columns: {reader: subj_nr, sentence_id: sent_nr, word_index: word_pos, time: N400}
+    split_sentences: false
+    exclude: {reject_data: [true], reject_word: [true]}
+    signed: true # microvolts
+    covariates: [baseline] # the potential before the word
+  natural-stories: # one mean for each word, so there is no reader
+    path: $DATA/natural-stories/means.tsv
+    columns: {sentence_id: item, word_index: zone, time: gmeanItemRT}
 
 study1:
-  corpora: [zuco, ucl]
+  corpora: [zuco, ucl, n400, natural-stories]
+  analyses:
+    default: {}
+    published: {corpora: [zuco]} # its rules are about ZuCo's screen
   models: [lstm, transformer, rnng, rnng-nocomp, cag, cag-nocomp, gpt2]
 
 study2:

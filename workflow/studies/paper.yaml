@@ -29,7 +29,7 @@ corpora:
 study1:
   corpora: [zuco]
   models: [lstm, transformer, rnng, rnng-nocomp, cag, cag-nocomp]
-  regression: {rules: paper}
+  analyses: {published: {}, default: {}}
 
 study2:
   model: rnng-lc

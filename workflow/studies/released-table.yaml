@@ -6,6 +6,7 @@ seeds: [3435, 3436, 3437]
 corpora:
   zuco:
     path: $DATA/gd_analysis.csv.gz
+    split_sentences: false
     columns:
       reader: subj
       sentence_id: [task, sent_id]
@@ -30,4 +31,7 @@ models:
 
 study1:
   corpora: [zuco]
-  regression: {rules: paper}
+  regression:
+    rules: paper
+    # The authors' script takes log2 of these two columns.
+    baseline: order + position + length + prev_length + log2(freq) + log2(prev_freq)

@@ -4,8 +4,9 @@ import sys
 
 import typer
 
-from synsurp.cli import comparing, installing, scoring, training
+from synsurp.cli import annotating, comparing, installing, scoring, training
 from synsurp.errors import reported
+from synsurp.memory import reuse_freed_memory
 
 app = typer.Typer(
     help="Surprisal from sequential and syntactic language models, tested against human reading.",
@@ -19,6 +20,7 @@ for command in (
     scoring.parse,
     scoring.show,
     comparing.compare,
+    annotating.annotate,
     training.train,
     installing.init,
     installing.doctor,
@@ -28,5 +30,6 @@ for command in (
 
 def main() -> None:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    reuse_freed_memory()
     with reported():
         app(prog_name="synsurp")

@@ -3,53 +3,77 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from synsurp.errors import InputError
+from synsurp.cli.options import FrequencyColumn, roles, values_by_key
 
 
 def compare(
-    times: Annotated[Path, Argument(help="A table with one row for each reader and word.")],
+    times: Annotated[Path, Argument(help="A table with a row for each reader and word, or word.")],
     surprisal: Annotated[
         list[Path], Argument(help="Files from `synsurp score`. Each is named by its file name.")
     ],
-    output: Annotated[Path, Option(help="The folder for tables and the figure.")],
+    output: Annotated[Path, Option(help="The folder for tables and figures.")],
     column: Annotated[
         list[str] | None,
         Option(
             metavar="ROLE=NAME",
-            help="The column for a role: reader, sentence_id, word_index, word, time, and "
-            "optionally order or freq. By default a column has its role's name.",
+            help="The column for a role: sentence_id, word_index, word, time, and optionally "
+            "reader, sentence_index, order or freq. By default a column has its role's name.",
         ),
     ] = None,
-    frequency: Annotated[
-        Path | None, Option(help="Lines of word and count. [default: WikiText-2, downloaded]")
+    baseline: Annotated[
+        str, Option(help="In lme4's notation, over your columns. `. + age` adds to the default.")
+    ] = ".",
+    predictor: Annotated[
+        list[str] | None, Option(help="A term under test. [default: surp and prev_surp]")
     ] = None,
-    log_time: Annotated[bool, Option(help="Fit the logarithm of the times.")] = True,
+    exclude: Annotated[
+        list[str] | None, Option(metavar="COLUMN=VALUE", help="Rows to leave out.")
+    ] = None,
+    first_index: Annotated[
+        int | None, Option(help="A first word's position. [default: 0 if any row has 0, else 1]")
+    ] = None,
+    frequency: Annotated[
+        Path | None, Option(help="Words and their counts. [default: WikiText-2, downloaded]")
+    ] = None,
+    frequency_column: FrequencyColumn = None,
+    log_time: Annotated[bool, Option(help="Fit the logarithm. A signed measure has none.")] = True,
     rules: Annotated[
-        Literal["default", "paper"], Option(help="Frequency and exclusion rules.")
+        Literal["default", "paper"], Option(help="`paper` is the published analysis.")
     ] = "default",
+    unigram: Annotated[bool, Option(help="Add a unigram model, as a control.")] = False,
+    name: Annotated[str | None, Option(help="The analysis's name in the tables.")] = None,
 ) -> None:
-    """Test how well each model's surprisal predicts reading times."""
-    from synsurp.figures import drawing, ppp
+    """Test how well each model's surprisal predicts reading times, or another measure."""
+    from synsurp.figures import curve, drawing, ppp
     from synsurp.stats import api
+    from synsurp.stats.settings import POWER_TABLES
     from synsurp.stats.surprisal_files import by_model
     from synsurp.tables.writing import check_output, write_table
 
-    if malformed := [pair for pair in column or [] if "=" not in pair]:
-        raise InputError(f"--column {malformed[0]}: write ROLE=NAME, such as time=RT")
-    columns = dict(pair.split("=", 1) for pair in column or [])
+    for table in POWER_TABLES:
+        check_output(output / f"{table}.csv", times, *surprisal, *filter(None, [frequency]))
     tables = api.compare(
         times,
         by_model(surprisal),
-        columns=columns,
+        columns=roles(column),
+        baseline=baseline,
+        predictors=predictor or ("surp", "prev_surp"),
+        exclude=values_by_key(exclude, "--exclude"),
+        first_index=first_index,
         frequency=frequency,
+        frequency_columns=roles(frequency_column, "--frequency-column"),
         log_time=log_time,
         rules=rules,
+        unigram=unigram,
+        name=name,
     )
-    for name in tables:
-        check_output(output / f"{name}.csv", times, *surprisal)
-    for name, table in tables.items():
-        write_table(table, output / f"{name}.csv")
-    drawing.render(ppp.draw, tables["ppp"], [output / "ppp.png", output / "ppp.pdf"])
+    for title, rows in tables.items():
+        write_table(rows, output / f"{title}.csv")
+    for title, draw in (("ppp", ppp.draw), ("curve", curve.draw)):
+        drawing.render(draw, tables[title], [output / f"{title}.png", output / f"{title}.pdf"])
     overall = tables["ppp"].query("subset == 'all'")
-    shown = overall[["model", "seed", "n", "delta_loglik", "delta_loglik_per_token", "slope", "p"]]
-    print(shown.to_string(index=False, float_format="{:.4g}".format))
+    columns = ["model", "seed", "n", "delta_loglik", "delta_loglik_per_token", "slope", "p"]
+    shown = overall[columns + ["cause"] * int(overall["cause"].any())]
+    print(shown.to_string(index=False, na_rep="", float_format="{:.4g}".format))
+    if not overall["converged"].all():
+        print(f"Some fits did not converge; see {output / 'fits.csv'}")

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Exit
 
-from synsurp.cli.scoring import Device
+from synsurp.cli.options import Device
 from synsurp.errors import InputError
 
 

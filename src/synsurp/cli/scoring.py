@@ -3,6 +3,8 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from synsurp.cli.options import Device, roles
+
 Input = Annotated[
     Path,
     Argument(
@@ -14,7 +16,18 @@ Input = Annotated[
 Model = Annotated[str, Option(help="cag, rnng, rnng-lc, a model folder, or hf:NAME.")]
 Parser = Annotated[str, Option(help="cag, rnng, rnng-lc, or a model folder.")]
 WordBeam = Annotated[int, Option(help="Parses kept after each piece.")]
-Device = Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")]
+Column = Annotated[
+    list[str] | None,
+    Option(
+        metavar="ROLE=NAME",
+        help="The column for a role: sentence; or sentence_id, word, and optionally word_index "
+        "and sentence_index. By default a column has its role's name.",
+    ),
+]
+RegionMarks = Annotated[
+    str | None, Option(metavar="MARKS", help="Characters that divide regions, such as '/|'.")
+]
+SplitSentences = Annotated[bool, Option(help="Whether a row may hold several sentences.")]
 
 
 def score(
@@ -32,6 +45,9 @@ def score(
         Literal["prefix", "published"] | None, Option(help="[default: as the model was trained]")
     ] = None,
     leading_space: Annotated[bool, Option(help="For hf: a space before the first word.")] = False,
+    column: Column = None,
+    region_marks: RegionMarks = None,
+    split_sentences: SplitSentences = True,
     device: Device = "auto",
 ) -> None:
     """Write each word's surprisal, in bits."""
@@ -47,6 +63,9 @@ def score(
         fast_track=fast_track,
         legal_actions=legal_actions,
         leading_space=leading_space,
+        columns=roles(column),
+        region_marks=region_marks,
+        split_sentences=split_sentences,
         device=device,
     )
     write_table(table, output, table.attrs)
@@ -57,12 +76,24 @@ def parse(
     model: Parser = "cag",
     best: Annotated[int, Option("--best", "-k", min=1, help="Trees for each sentence.")] = 1,
     word_beam: WordBeam = 10,
+    column: Column = None,
+    region_marks: RegionMarks = None,
+    split_sentences: SplitSentences = True,
     device: Device = "auto",
 ) -> None:
     """Print the best trees: sentence, rank, share of the beam and tree, separated by tabs."""
     from synsurp.scoring import api
 
-    table = api.parse(source, model, best=best, word_beam=word_beam, device=device)
+    table = api.parse(
+        source,
+        model,
+        best=best,
+        word_beam=word_beam,
+        columns=roles(column),
+        region_marks=region_marks,
+        split_sentences=split_sentences,
+        device=device,
+    )
     for row in table.itertuples():
         print(row.sentence_id, row.rank, f"{row.probability:.3f}", row.parse, sep="\t")
 

@@ -12,19 +12,21 @@ class Columns(Settings):
     """The name of the table's column for each role. Letter case does not matter."""
 
     reader: str = "reader"
-    """Who read."""
+    """Who read. A table without this column has one mean for each word."""
     sentence_id: str | tuple[str, ...] = "sentence_id"
-    """The column, or columns, that tell sentences apart."""
+    """The column, or columns, that tell sentences or passages apart."""
     word_index: str = "word_index"
-    """The word's position in its sentence."""
+    """The word's position in its sentence or passage."""
+    sentence_index: str | None = "sentence_index"
+    """If it is there, a passage's next sentence starts wherever it changes."""
     word: str = "word"
     """The word as shown."""
     time: str = "time"
-    """The measure, in ms. Empty, zero and negative values are missing."""
-    order: str | None = None
+    """The measure: a time in ms, or any other."""
+    order: str | None = "order"
     """When the sentence was shown. Without it, `order` leaves the formula."""
-    freq: str | None = None
-    """Log frequency, in place of the frequency table's. Empty or zero means unseen."""
+    freq: str | None = "freq"
+    """If it is there, log frequency in place of the frequency table's."""
     prev_freq: str | None = None
     """The same for the previous word."""
     length: str | None = None
@@ -38,7 +40,7 @@ class Columns(Settings):
 
 
 class ReadingCorpus(Settings):
-    """Reading times, one row for each reader and word."""
+    """Reading times or another measure, with a row for each reader and word, or for each word."""
 
     layout: Literal["table", "zuco", "zuco-mat", "sap"] = "table"
     """`table` is read through `columns`; the others are those corpora's own files."""
@@ -49,10 +51,28 @@ class ReadingCorpus(Settings):
     """The position of a first word. By default 0 if any row has 0, otherwise 1."""
     exclude: dict[str, tuple[str | bool | int, ...]] = {}
     """Rows to leave out: a column, and the values in it that mark them."""
+    split_sentences: bool = True
+    """Whether a `table` may hold passages. Say `false` if each id is known to be one sentence."""
+    signed: bool | None = None
+    """`true` keeps zero and negative values, and takes no logarithm; `false` takes them for
+    missing. By default they are kept if 1% are negative and those differ."""
+    covariates: tuple[str, ...] = ()
+    """Terms that each of study 1's baselines gains for this corpus."""
     measure: Literal["GD", "FFD", "TRT"] = "GD"
     """For ZuCo: gaze duration, first fixation duration or total reading time."""
     stand_in: str = ""
     """If the corpus stands in for another, the words that say so on every table and figure."""
+
+
+class FrequencyColumns(Settings):
+    """The columns of a frequency table that has a header."""
+
+    word: str = "word"
+    """The word. Its spellings in upper and lower case are added up."""
+    count: str | None = None
+    """How often it occurs. By default `count`, or SUBTLEX's `FREQcount`."""
+    logfreq: str = "logfreq"
+    """Without a count, its natural logarithm."""
 
 
 class ReadySurprisal(Settings):

@@ -1,8 +1,7 @@
-"""Log word frequencies."""
+"""Word counts, and the log frequency of a word as a reader saw it."""
 
 import math
 import re
-import string
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,35 +9,81 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+import regex
 
+from synsurp.corpora.corpus_settings import FrequencyColumns
 from synsurp.errors import InputError
 from synsurp.files import read_text
 from synsurp.tables.reading import read_table
+from synsurp.text.tokens import normalise
 
 Rules = Literal["default", "paper"]
 
+_WORD_AND_COUNT = re.compile(r"\s*(\S+?)(?:\s+|[,;])(\d+)\s*")
+_CORE = regex.compile(r"(?s)[\w\p{N}](?:.*[\w\p{N}])?")
+_PART = regex.compile(r"'?[\w\p{N}]+")
+_ADVICE = "Name them, as in `--frequency-column word=Word --frequency-column count=Freq`"
 
-def read_counts(paths: Sequence[Path]) -> Counter[str]:
-    """From lines of word and count with no header (.tsv), or SAP's `word` and `logfreq` (.csv)."""
+
+def read_counts(paths: Sequence[Path], columns: FrequencyColumns | None = None) -> Counter[str]:
+    """From lines of word and count, or a table with a header. Later files only raise a count."""
     counts: Counter[str] = Counter()
     for path in paths:
-        if path.suffix.lower() == ".csv":
-            table = read_table(path, ["word", "logfreq"])
-            known = np.exp(table.numbers("logfreq")).round().groupby(table.text("word").map(_bare))
-            counts |= Counter(known.max().dropna().astype(int).to_dict())
-            continue
-        for number, line in enumerate(read_text(path).split("\n"), start=1):
-            if match := re.fullmatch(r"\s*(\S+)\s+(\d+)\s*", line):
-                counts[match[1].lower()] += int(match[2])
-            elif line.strip():
-                raise InputError(f"{path}, line {number}: expected a word, a tab and a count")
+        is_text = path.suffix.lower() not in (".xlsx", ".xlsm", ".parquet", ".gz", ".xz")
+        lines = read_text(path).split("\n") if is_text else []
+        if _WORD_AND_COUNT.fullmatch(next(filter(str.strip, lines), "")):
+            counts |= _from_lines(lines, path)
+        else:
+            counts |= _from_table(path, columns or FrequencyColumns())
     return counts
+
+
+def _from_lines(lines: list[str], path: Path) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for number, line in enumerate(lines, start=1):
+        if match := _WORD_AND_COUNT.fullmatch(line):
+            counts[match[1].lower()] += int(match[2])
+        elif line.strip(" \t,;"):
+            raise InputError(f"{path}, line {number}: expected a word, a tab and a count")
+    return counts
+
+
+def _from_table(path: Path, columns: FrequencyColumns) -> Counter[str]:
+    names = [columns.count] if columns.count else ["count", "FREQcount", columns.logfreq]
+    headers = [[columns.word, name] for name in names]
+    table = read_table(path, *headers, only=[columns.word, *names], advice=_ADVICE)
+    name, words = next(filter(table.has, names)), table.text(columns.word, True).str.lower()
+    if name == columns.logfreq:  # of running text, so a word comes again, and with punctuation
+        found = np.exp(table.numbers(name)).groupby(words.map(_core)).max().dropna().round()
+    else:
+        if (negative := (counts := table.whole_numbers(name)) < 0).any():
+            table.fail(negative, f"{name} {{}} is not a count", counts)
+        found = counts.groupby(words).sum()
+    return Counter(found.astype("int64").to_dict())
+
+
+def count_of(word: str, counts: Counter[str]) -> int:
+    """However the table spells it. A word that the table splits has its rarest part's count."""
+    word = normalise(word).lower()
+    core = _core(word)
+    if whole := max(counts[core], counts[f"{core}."] if f"{core}." in word else 0):
+        return whole
+    # didn't is "didn 't" in WikiText, "did n't" in the Penn Treebank and "didn t" in SUBTLEX.
+    splits = [_PART.findall(core), [part.lstrip("'") for part in _PART.findall(core)]]
+    if core.endswith("n't"):
+        splits.append([core[:-3], "n't"])
+    return max(min((counts[part] for part in parts), default=0) for parts in splits)
 
 
 def log_frequencies(words: pd.Series, counts: Counter[str], rules: Rules) -> pd.Series:
     """Zero for an unseen word."""
     if rules == "default":
-        return words.map({word: math.log1p(counts[_bare(word)]) for word in words.unique()})
+        curly = {key: count for key, count in counts.items() if not key.isascii()}
+        counts = counts.copy()
+        for key, count in curly.items():
+            counts[key] -= count
+            counts[normalise(key)] += count
+        return words.map({word: math.log1p(count_of(word, counts)) for word in words.unique()})
 
     from sacremoses import MosesTokenizer
 
@@ -54,5 +99,6 @@ def log_frequencies(words: pd.Series, counts: Counter[str], rules: Rules) -> pd.
     return words.map({word: of_tokens(word) for word in words.unique()})
 
 
-def _bare(word: str) -> str:
-    return word.lower().strip(string.punctuation)
+def _core(word: str) -> str:
+    """Without outer punctuation, unless there is nothing else."""
+    return found[0] if (found := _CORE.search(word)) else word

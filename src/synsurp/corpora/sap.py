@@ -5,8 +5,10 @@ from pathlib import Path
 import pandas as pd
 
 from synsurp.corpora.reading_times import ReadingTimes
-from synsurp.corpora.stimuli import KEY, word_indices, word_rows
-from synsurp.tables.reading import Table, read_table
+from synsurp.corpora.word_columns import word_indices
+from synsurp.corpora.words import KEY, word_rows
+from synsurp.tables.reading import read_table
+from synsurp.tables.table import Table
 
 _LONGEST_TIME = 7000  # ms
 

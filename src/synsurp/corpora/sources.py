@@ -2,11 +2,13 @@
 
 import csv
 import os
-from hashlib import sha256
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from synsurp.errors import InputError
+from synsurp.files import sha256_of
+
+_RETRIES = 3  # after a dropped connection, or a reply of 429 or 5xx
 
 
 class Source(NamedTuple):
@@ -17,7 +19,7 @@ class Source(NamedTuple):
 
     def is_altered(self, folder: Path) -> bool:
         path = folder / self.name
-        return path.exists() and sha256(path.read_bytes()).hexdigest() != self.sha256
+        return path.exists() and sha256_of(path) != self.sha256
 
 
 def data_folder() -> Path:
@@ -47,6 +49,15 @@ def retrieve(source: Source, folder: Path) -> Path:
     """Download the file unless it is there. One with the wrong hash is reported and left alone."""
     import pooch
 
+    def download(url: str, target: str, files: Any) -> None:
+        try:
+            pooch.HTTPDownloader(progressbar=True)(url, target, files)
+        except OSError as error:
+            status = getattr(getattr(error, "response", None), "status_code", 500)
+            if status != 429 and status < 500:
+                raise OSError(str(error)) from None  # pooch would try again, in vain
+            raise
+
     path = folder / source.name
     if source.is_altered(folder):
         raise InputError(
@@ -54,7 +65,14 @@ def retrieve(source: Source, folder: Path) -> Path:
         )
     if not path.exists():
         try:
-            pooch.retrieve(source.url, f"sha256:{source.sha256}", path.name, path.parent)
+            files = pooch.create(
+                path.parent,
+                base_url="",
+                registry={path.name: f"sha256:{source.sha256}"},
+                urls={path.name: source.url},
+                retry_if_failed=_RETRIES,
+            )
+            files.fetch(path.name, downloader=download)
         except (OSError, ValueError) as error:
             raise InputError(
                 f"cannot retrieve {source.name}. Download {source.url} and save it as {path}. "

@@ -1,6 +1,7 @@
 """Clean trees from treebank files, with an account of those left out."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
@@ -9,15 +10,18 @@ from synsurp.errors import InputError
 from synsurp.files import utf8_errors
 from synsurp.progress import log
 from synsurp.syntax.cleaning import MalformedTree
-from synsurp.syntax.trees import Tree, read_trees
+from synsurp.syntax.notation import leaves_of, with_loose_punctuation, with_tags
+from synsurp.syntax.trees import Tree, escapes_brackets, read_trees
 
 _MOST_MALFORMED = 0.01  # more than this share means that the files are of another kind
 _HELD_OUT_EVERY = 20
+_SAMPLE = 200  # trees that show how a file writes its words
+_PRINTED_BY_PARSE = re.compile(r"[^\t]*\t(\d+)\t[01]\.\d+\t(?=\()")
 
 
 class TreeReader:
-    def __init__(self, treebank: Treebank) -> None:
-        self.treebank = treebank
+    def __init__(self, treebank: Treebank, tagged: bool = False) -> None:
+        self.treebank, self.tagged = treebank, tagged
         self.malformed: dict[str, str] = {}  # place -> cause
         self.too_long: set[str] = set()
         self.empty: set[Path] = set()
@@ -27,16 +31,16 @@ class TreeReader:
         parts = self.treebank.parts()
 
         def held_out(wanted: bool) -> Iterator[Tree]:
-            trees = enumerate(self._read(parts["train"]))
+            trees = enumerate(self.read(parts["train"]))
             return (tree for n, tree in trees if (n % _HELD_OUT_EVERY == 1) == wanted)
 
         def development() -> Iterator[Tree]:
-            return self._read(parts["dev"]) if parts["dev"] else held_out(True)
+            return self.read(parts["dev"]) if parts["dev"] else held_out(True)
 
         return {
-            "train": self._read(parts["train"]) if parts["dev"] else held_out(False),
+            "train": self.read(parts["train"]) if parts["dev"] else held_out(False),
             "dev": development(),
-            "test": self._read(parts["test"]) if parts["test"] else development(),
+            "test": self.read(parts["test"]) if parts["test"] else development(),
         }
 
     def report(self) -> None:
@@ -49,7 +53,7 @@ class TreeReader:
             f"{self.treebank.max_tokens} tokens"
         )
 
-    def _read(self, parts: Sequence[Part]) -> Iterator[Tree]:
+    def read(self, parts: Sequence[Part]) -> Iterator[Tree]:
         faults: list[str] = []
         count = 0
         for files, most in parts:
@@ -65,9 +69,14 @@ class TreeReader:
     def _file(self, path: Path, faults: list[str]) -> Iterator[Tree]:
         line = 0
         with utf8_errors(path), path.open(encoding="utf-8-sig") as lines:
-            for line, annotated in read_trees(lines, path):
+            escapes = escapes_brackets(lines)
+            lines.seek(0)
+            written = with_loose_punctuation(read_trees(_best_parses(lines), path, escapes))
+            sample = list(islice(written, _SAMPLE))
+            leaves = leaves_of([tree for _, tree in sample])
+            for line, annotated in chain(sample, written):
                 try:
-                    trees = self.treebank.cleaning.apply(annotated)
+                    trees = self.treebank.cleaning.apply(with_tags(annotated, leaves), self.tagged)
                 except MalformedTree as fault:
                     faults.append(f"{path}, line {line}")
                     self.malformed[faults[-1]] = str(fault)
@@ -79,3 +88,10 @@ class TreeReader:
                         self.too_long.add(f"{path}, line {line}")
         if not line:
             self.empty.add(path)
+
+
+def _best_parses(lines: Iterable[str]) -> Iterator[str]:
+    """Of the lines that `synsurp parse` prints, only the trees of rank 1. Others pass."""
+    for line in lines:
+        printed = _PRINTED_BY_PARSE.match(line)
+        yield line if not printed else line[printed.end() :] if printed[1] == "1" else ""

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from scipy.io import loadmat
 from scipy.io.matlab import MatReadError
 
 from synsurp.corpora.reading_times import ReadingTimes
-from synsurp.corpora.stimuli import KEY, word_rows
+from synsurp.corpora.words import KEY, word_rows
 from synsurp.errors import InputError
 from synsurp.tables.reading import read_table
 
@@ -41,17 +42,32 @@ def read_extracts(folder: Path, measure: str) -> ReadingTimes:
 
 def read_official(folder: Path, measure: str) -> ReadingTimes:
     """The authors' MATLAB files, results<reader>_SR.mat and _NR.mat, anywhere under `folder`."""
+    recorded = {path: dict(_recorded_sentences(path)) for path in _official_files(folder)}
+    if not recorded:
+        raise InputError(f"{folder}: no file here is named like resultsZAB_SR.mat")
     texts: dict[str, list[str]] = {}
     rows = []
-    for path in _official_files(folder):
+    # Some files have no placeholder for an unrecorded sentence, so sentences are known by their
+    # text, and numbered as in the file that has most.
+    for path, sentences in sorted(recorded.items(), key=lambda each: -max(each[1], default=0)):
         reader, task = path.stem.removeprefix("results").split("_")
-        for number, words in _recorded_sentences(path):
+        number = -1
+        for place, words in sentences.items():
             shown = [_SLIPS.get(word["content"], word["content"]) for word in words]
-            if len(texts.setdefault(f"{task}-{number}", shown)) != len(shown):
-                raise InputError(f"{path}, sentence {number}: other readers saw other words")
+            number = _number_of(shown, task, max(place, number + 1), texts)
+            texts[f"{task}-{number}"] = shown
             for index, word in enumerate(words):
                 rows.append((reader, task, number, index, *(_samples(word[m]) for m in MEASURES)))
-    return _assemble(folder, texts, pd.DataFrame(rows, columns=_COLUMNS), measure)
+    table = pd.DataFrame(rows, columns=_COLUMNS).sort_values(["reader"], kind="stable")
+    texts = dict(sorted(texts.items(), key=lambda each: (each[0][:2] != "SR", int(each[0][3:]))))
+    return _assemble(folder, texts, table.reset_index(drop=True), measure)
+
+
+def _number_of(shown: list[str], task: str, least: int, texts: dict[str, list[str]]) -> int:
+    """That of the next sentence with this text, or else the next that is free."""
+    numbers = [int(name[3:]) for name, text in texts.items() if text == shown and name[:2] == task]
+    later = [number for number in numbers if number >= least] or numbers
+    return min(later) if later else next(n for n in count(least) if f"{task}-{n}" not in texts)
 
 
 def _official_files(folder: Path) -> list[Path]:
@@ -104,10 +120,13 @@ def _assemble(
 ) -> ReadingTimes:
     words = word_rows(list(texts), list(texts.values()))
     rows["sentence_id"] = rows["task"] + "-" + rows["order"].astype(str)
-    rows["time"] = rows[measure].where(rows[measure] > 0) * _MS_PER_SAMPLE
+    rows[MEASURES] = rows[MEASURES].where(rows[MEASURES] > 0) * _MS_PER_SAMPLE
+    rows["time"] = rows[measure]
     rows["excluded"] = rows["sentence_id"] == _MISALIGNED
     stray = rows[rows.merge(words, on=KEY, how="left")["word"].isna().to_numpy()]
     if len(stray):
         reader, sentence, index = stray.iloc[0][["reader", *KEY]]
         raise InputError(f"{folder}, reader {reader}: sentence {sentence} has no word {index}")
-    return ReadingTimes(words, rows[["reader", *KEY, "time", "excluded", "order"]])
+    return ReadingTimes(
+        words, rows[["reader", *KEY, "time", "excluded", "order", "task", *MEASURES]]
+    )

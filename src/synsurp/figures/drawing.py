@@ -42,11 +42,21 @@ _NAMES = {
     "NPZ": "NP/Z",
     "zuco": "ZuCo",
     "ucl": "UCL",
+    "n400": "UCL N400",
+    "natural-stories": "Natural Stories",
+    "unigram": "Unigram",
+    "rnng-gpt2": "RNNG on GPT-2",
 }
 
 
 def display(name: str) -> str:
     return _NAMES.get(name, name)
+
+
+def analyses_of(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """The rows of each dataset and analysis, by a title."""
+    groups = table.groupby(["dataset", "analysis"], sort=False)
+    return {f"{display(dataset)}, {analysis}": rows for (dataset, analysis), rows in groups}
 
 
 def render(
@@ -68,6 +78,8 @@ def render(
 
 def draw_from_file(figure: str, table: Path, outputs: Sequence[Path]) -> None:
     """`figure` names a module of this package."""
-    text = dict.fromkeys(["dataset", "model", "base", "added", "construction", "region"], str)
+    text = dict.fromkeys(
+        ["dataset", "analysis", "model", "base", "added", "construction", "region"], str
+    )
     rows = pd.read_csv(table, dtype=text, keep_default_na=False, na_values=[""])
     render(import_module(f"synsurp.figures.{figure}").draw, rows, outputs)

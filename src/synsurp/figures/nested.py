@@ -5,22 +5,49 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy.stats import chi2
 
-from synsurp.figures.drawing import display
+from synsurp.figures.drawing import analyses_of, display
 from synsurp.stats.published import NESTED_TESTS
 
-_HEADER = ("Comparison", "Sentences", "χ²", "df", "p", "Sign", "Reverse χ²", "Published χ²", "p")
-_EDGES = (0, 0.25, 0.44, 0.48, 0.57, 0.62, 0.76, 0.9, 1)  # left of two columns, right of the rest
+_HEADER = (
+    "Comparison",
+    "Sentences",
+    "χ²",
+    "df",
+    "p",
+    "Holm p",
+    "Sign",
+    "Reverse χ²",
+    "Published χ²",
+    "p",
+)
+_EDGES = (
+    0,
+    0.23,
+    0.39,
+    0.43,
+    0.51,
+    0.6,
+    0.66,
+    0.78,
+    0.91,
+    1,
+)  # left of two columns, right of the rest
 _SIGNS = {"positive": "+", "negative": "−"}
 
 
 def _p(value: float) -> str:
+    if pd.isna(value):
+        return ""
     return "< .0001" if value < 0.0001 else f"{value:.4f}".lstrip("0")
 
 
 def _lines(tests: pd.DataFrame) -> list[tuple[str, ...]]:
+    # The statistic that p comes from.
+    if "chi_square_with_slopes" in tests:
+        tests = tests.assign(chi_square=tests["chi_square_with_slopes"].fillna(tests["chi_square"]))
     statistic = tests.set_index(["subset", "base", "added"])["chi_square"]
     shown = NESTED_TESTS.merge(
-        tests.filter(["subset", "base", "added", "chi_square", "df", "p", "sign"])
+        tests.filter(["subset", "base", "added", "chi_square", "df", "p", "p_holm", "sign"])
     )
     if shown.empty:  # none of the paper's pairs: show each model against the baseline
         shown = tests[(tests["subset"] == "all") & (tests["base"] == "baseline")]
@@ -33,8 +60,9 @@ def _lines(tests: pd.DataFrame) -> list[tuple[str, ...]]:
                 f"{display(test.base)} < {display(test.added)}",
                 test.subset,
                 f"{test.chi_square:.2f}",
-                str(test.df),
+                "" if pd.isna(test.df) else f"{test.df:.0f}",
                 _p(test.p),
+                _p(getattr(test, "p_holm", float("nan"))),
                 _SIGNS.get(test.sign, ""),
                 "" if reverse is None else f"{reverse:.2f}",
                 *(
@@ -59,11 +87,11 @@ def _typeset(axes: Axes, lines: list[tuple[str, ...]]) -> None:
 
 
 def draw(table: pd.DataFrame) -> Figure:
-    blocks = {name: _lines(tests) for name, tests in table.groupby("dataset", sort=False)}
+    blocks = {name: _lines(tests) for name, tests in analyses_of(table).items()}
     figure = Figure((7, sum(0.2 * len(lines) + 0.7 for lines in blocks.values()) + 0.2))
     panels = figure.subplots(len(blocks), squeeze=False)[:, 0]
     for axes, (dataset, lines) in zip(panels, blocks.items(), strict=True):
         _typeset(axes, lines)
-        title = f"{display(dataset)}. A < B: what B adds to A. Published: ZuCo, trained on BLLIP"
+        title = f"{dataset}. A < B: what B adds to A. Published: ZuCo, trained on BLLIP"
         axes.set_title(title, loc="left")
     return figure

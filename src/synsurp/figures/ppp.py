@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from synsurp.figures.drawing import BLUE, GREEN, GREY, ORANGE, PINK, SKY, display
+from synsurp.figures.drawing import BLUE, GREEN, GREY, ORANGE, PINK, SKY, analyses_of, display
 from synsurp.stats.published import RANKING
 
 AXIS_LABEL = "ΔLogLik per row (× 0.001)"
@@ -31,15 +31,15 @@ def bars(axes: Axes, rows: pd.DataFrame) -> list[str]:
 
 
 def draw(table: pd.DataFrame) -> Figure:
-    datasets = table[table["subset"] == "all"].groupby("dataset", sort=False)
+    datasets = analyses_of(table[table["subset"] == "all"])
     figure = Figure((max(4, 0.85 * table["model"].nunique() + 0.8), 2.7 * len(datasets)))
     panels = figure.subplots(len(datasets), squeeze=False)[:, 0]
-    for axes, (dataset, rows) in zip(panels, datasets, strict=True):
+    for axes, (title, rows) in zip(panels, datasets.items(), strict=True):
         models = bars(axes, rows)
         if len(set(models) & set(RANKING)) > 2:
             ranks = [f"\n({RANKING.index(name) + 1})" if name in RANKING else "" for name in models]
             labels = [display(name) + rank for name, rank in zip(models, ranks, strict=True)]
             axes.set_xticks(range(len(models)), labels)
             axes.set_xlabel("In brackets: the published rank, on ZuCo after training on BLLIP")
-        axes.set(ylabel=AXIS_LABEL, title=f"{display(dataset)}, {rows['n'].iloc[0]:,} rows")
+        axes.set(ylabel=AXIS_LABEL, title=f"{title}, {rows['n'].iloc[0]:,} rows")
     return figure

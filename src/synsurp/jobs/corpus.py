@@ -3,6 +3,7 @@ from pathlib import Path
 from synsurp.corpora import sap, zuco
 from synsurp.corpora.corpus_settings import ReadingCorpus
 from synsurp.corpora.reading_times import read_mapped
+from synsurp.corpora.words import with_sentences
 from synsurp.tables.writing import write_table
 
 
@@ -17,5 +18,6 @@ def run(corpus: ReadingCorpus, note: str, words: Path, times: Path) -> None:
             found = zuco.read_official(corpus.path, corpus.measure)
         case "sap":
             found = sap.read_fillers(corpus.path)
-    write_table(found.words, words, {"note": note})
+    split = corpus.layout == "table" and corpus.split_sentences
+    write_table(with_sentences(found.words, split), words, {"note": note})
     write_table(found.times, times, {"unit": "ms", "note": note})

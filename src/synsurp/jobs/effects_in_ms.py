@@ -2,9 +2,10 @@ from pathlib import Path
 
 import pandas as pd
 
+from synsurp.corpora.corpus_settings import FrequencyColumns
 from synsurp.corpora.frequency import read_counts
 from synsurp.progress import progress
-from synsurp.stats.fillers import Fillers
+from synsurp.stats.fillers import Fillers, predicted_times
 from synsurp.stats.garden_paths import at_regions, sweep_tables
 from synsurp.stats.predictors import describe_times, describe_words
 from synsurp.stats.settings import FillerAnalysis
@@ -18,6 +19,7 @@ def run(
     items: Path,
     item_words: Path,
     frequency: list[Path],
+    frequency_columns: FrequencyColumns,
     fillers: list[Path],
     free: list[Path],
     forced: list[Path],
@@ -26,14 +28,21 @@ def run(
     outputs: list[Path],
 ) -> None:
     """Fit the filler models of a sweep, and predict garden-path effects on reading times."""
-    counts, pairs, runs = read_counts(frequency), pd.read_parquet(items), read_runs(fillers)
+    counts, pairs, runs = (
+        read_counts(frequency, frequency_columns),
+        pd.read_parquet(items),
+        read_runs(fillers),
+    )
     # Items have no frequency column of their own, so fillers may not use theirs either.
     measured = pd.read_parquet(times).drop(columns=["freq", "prev_freq"], errors="ignore")
     rows = describe_times(pd.read_parquet(words), measured, counts, "default")
     targets = describe_words(pd.read_parquet(item_words), counts, "default")
     sweep = Fillers(rows, runs.values(), regression)
     observations = [
-        (("no-surprisal", 0, False), at_regions(pairs, sweep.baseline.predict(targets), "time"))
+        (
+            ("no-surprisal", 0, False),
+            at_regions(pairs, predicted_times(sweep.baseline, targets), "time"),
+        )
     ]
     conditions, fits = {False: read_runs(free), True: read_runs(forced)}, []
     with progress("fitting", len(runs)) as advance:
@@ -42,7 +51,9 @@ def run(
             fits.append(run._asdict() | sweep.summary(model))
             for is_forced, scored in conditions.items():
                 if run in scored:
-                    predicted = at_regions(pairs, model.predict(targets, scored[run]), "time")
+                    predicted = at_regions(
+                        pairs, predicted_times(model, targets, scored[run]), "time"
+                    )
                     observations.append(((run.model, run.beam, is_forced), predicted))
             advance(1)
     tables = *sweep_tables(observations, "ms"), pd.DataFrame(fits)

@@ -2,29 +2,45 @@ from pathlib import Path
 
 import pandas as pd
 
+from synsurp.errors import InputError
 from synsurp.models.devices import claim_device
-from synsurp.models.storage import load_model, training_summary
+from synsurp.models.folders import training_summary
+from synsurp.models.storage import load_model
 from synsurp.scoring.evaluation import evaluate
 from synsurp.search.settings import Beam
 from synsurp.tables.writing import write_table
+from synsurp.training.batching import Batches, loss_per_piece
 from synsurp.training.corpus import Corpus
+
+_TREES_AT_ONCE = 64
 
 
 def run(
-    model: Path, name: str, corpus: Path, beam: Beam, most: int, device: str, output: Path
+    model: Path,
+    name: str,
+    seed: int,
+    corpus: Path,
+    beam: Beam,
+    most: int,
+    device: str,
+    output: Path,
 ) -> None:
     """One row of the table of sizes and perplexities."""
+    trees, record = Corpus(corpus), training_summary(model)
     with claim_device(device) as where:
         opened = load_model(model, where)
-        scores = evaluate(opened, Corpus(corpus).split("test"), beam, most)
-    record = training_summary(model)
+        if not opened.vocabulary.equals(trees.vocabulary):
+            raise InputError(f"{model} was not trained on {corpus}: their vocabularies differ")
+        loss = loss_per_piece(Batches(opened, trees.split("dev"), _TREES_AT_ONCE))
+        scores = evaluate(opened, trees.split("test"), beam, most)
     row = {
         "model": name,
-        "seed": record["seed"],
+        "seed": seed,
         "parameters": opened.size,
         "skipped_trees": record["skipped_trees"],
         "best_epoch": record["best_epoch"],
-        "development_loss": record["development_loss"],
+        "development_loss": loss,
+        "development_loss_in_training": record["development_loss"],
         "bracket_f1": None,
     }
-    write_table(pd.DataFrame([row | scores | {"note": record["note"]}]), output)
+    write_table(pd.DataFrame([row | scores | {"note": record.get("note", "")}]), output)

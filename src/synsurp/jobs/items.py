@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from synsurp.corpora.garden_paths import read_items
-from synsurp.corpora.stimuli import word_rows
+from synsurp.corpora.words import word_rows
 from synsurp.tables.writing import write_table
 
 

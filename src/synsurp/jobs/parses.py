@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from synsurp.corpora.stimuli import KEY
+from synsurp.corpora.words import KEY
 from synsurp.tables.writing import labelled, read_record, write_table
 
 

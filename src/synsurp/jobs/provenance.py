@@ -1,5 +1,4 @@
 import platform
-from hashlib import file_digest
 from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
@@ -7,7 +6,7 @@ from typing import Any
 import pandas as pd
 import yaml
 
-from synsurp.files import replacing
+from synsurp.files import replacing, sha256_of
 from synsurp.stats import lme4
 from synsurp.tables.writing import write_table
 
@@ -21,8 +20,8 @@ def run(config: dict[str, Any], data: list[Path], output: Path) -> None:
         if path.parent == output.parent / "retrieved":
             hashes += pd.read_csv(path).to_numpy().tolist()
         else:
-            with path.open("rb") as file:
-                hashes.append([str(path), file_digest(file, "sha256").hexdigest()])
+            files = sorted(path.iterdir()) if path.is_dir() else [path]
+            hashes += [[str(file), sha256_of(file)] for file in files]
     with replacing(output) as scratch:
         write_table(pd.DataFrame(hashes, columns=["file", "sha256"]), scratch / "data.csv")
         packages = pd.DataFrame(versions.items(), columns=["package", "version"])

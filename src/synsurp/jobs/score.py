@@ -3,7 +3,7 @@ from typing import Any
 
 import pandas as pd
 
-from synsurp.corpora.stimuli import KEY, read_stimuli
+from synsurp.corpora.words import KEY, Stimuli
 from synsurp.models.devices import claim_device
 from synsurp.models.storage import load_model
 from synsurp.scoring.trained import Scored
@@ -25,9 +25,9 @@ def run(
     output: Path,
 ) -> None:
     """Score one dataset with one trained model. Garden-path items also keep their best parses."""
-    stimuli, constraints = read_stimuli(words), None
+    stimuli, constraints = Stimuli.load(words), None
     if forced:
-        rows = pd.read_parquet(items[0]).set_index("sentence_id").loc[stimuli.ids]
+        rows = pd.read_parquet(items[0]).set_index("sentence_id").loc[stimuli.starts["sentence_id"]]
         constraints = [
             force_garden_path(row.construction, row.verb, row.disambiguating)
             if row.verb >= 0
@@ -37,7 +37,7 @@ def run(
     with claim_device(device) as where:
         parses = KEPT_PARSES if items else 1
         scored = Scored.of(load_model(model, where), stimuli, beam, parses, constraints)
-    table = scored.word_table()
+    table = stimuli.join(scored.word_table())
     if items and "best_parse" in table:
         kept = scored.parse_table(at_each_word=True).groupby(KEY)
         table = table.join(

@@ -1,16 +1,26 @@
 from pathlib import Path
 from typing import Any
 
-from synsurp.corpora.stimuli import read_stimuli
+from synsurp.corpora.words import Stimuli
 from synsurp.models.devices import claim_device
-from synsurp.scoring.huggingface import CausalModel
+from synsurp.pretrained.loading import open_pretrained
+from synsurp.scoring.huggingface import word_table
 from synsurp.tables.writing import write_table
 
 
 def run(
-    name: str, leading_space: bool, words: Path, device: str, record: dict[str, Any], output: Path
+    name: str,
+    revision: str,
+    leading_space: bool,
+    words: Path,
+    device: str,
+    record: dict[str, Any],
+    output: Path,
 ) -> None:
     """Score one dataset with a Hugging Face model."""
+    stimuli = Stimuli.load(words)
     with claim_device(device) as where:
-        table = CausalModel(name, where, leading_space).word_table(read_stimuli(words))
-    write_table(table, output, record | {"huggingface": name, "leading_space": leading_space})
+        pretrained = open_pretrained(name, where, revision)
+        table = stimuli.join(word_table(pretrained, stimuli, leading_space))
+    settings = {"revision": pretrained.revision, "leading_space": leading_space}
+    write_table(table, output, record | {"huggingface": name, **settings})

@@ -3,18 +3,23 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import partial
 from typing import Literal
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+
+def gelu(sums: Tensor) -> Tensor:
+    """GPT-2's approximation. In bfloat16 the exact form is within 0.0005, and 3 times as fast."""
+    return F.gelu(sums, approximate="none" if sums.dtype == torch.bfloat16 else "tanh")
+
+
 Activation = Literal["none", "relu", "gelu"]
 _ACTIVATIONS: dict[Activation, Callable[[Tensor], Tensor]] = {
     "none": lambda sums: sums,
     "relu": F.relu,
-    "gelu": partial(F.gelu, approximate="tanh"),
+    "gelu": gelu,
 }
 
 # Inside `fixed_weights`: each weight seen so far, by its id, with its copy in oneDNN's layout.
@@ -50,13 +55,19 @@ def linear(
     if packed is None:
         outputs = _ACTIVATIONS[activation](F.linear(inputs, weight, bias))
     else:
-        # torch sends float32 to MKL, which reaches half of oneDNN's rate on AMD processors.
         if id(weight) not in packed:
             packed[id(weight)] = weight, torch.ops.mkldnn._reorder_linear_weight(weight, 256)
-        outputs = torch.ops.mkldnn._linear_pointwise.default(
-            inputs, packed[id(weight)][1], bias, activation, [], "tanh"
-        )
+        outputs = fast_linear(inputs, packed[id(weight)][1], bias, activation)
     return outputs[:rows] if padding else outputs
+
+
+def fast_linear(
+    inputs: Tensor, weight: Tensor, bias: Tensor | None, activation: Activation = "none"
+) -> Tensor:
+    """On a CPU, with no gradient. torch sends float32 to MKL, at half of oneDNN's rate on AMD."""
+    if not torch.backends.mkldnn.is_available():
+        return _ACTIVATIONS[activation](F.linear(inputs, weight, bias))
+    return torch.ops.mkldnn._linear_pointwise.default(inputs, weight, bias, activation, [], "tanh")
 
 
 class Linear(nn.Linear):

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import torch
 from torch import Tensor, nn
 
 from synsurp.models.architectures import Architecture
@@ -11,6 +12,12 @@ from synsurp.models.circuit import Circuit, lstm_unit
 from synsurp.models.kernels import Dropout, linear, lstm_cell
 from synsurp.models.layout import Layout
 from synsurp.models.stacks import NewNodes
+
+
+def _run_library_lstm(layer: nn.LSTM, inputs: Tensor) -> Tensor:
+    """Autocast would run cuDNN's LSTM in float16, where unscaled gradients underflow."""
+    with torch.autocast("cuda", enabled=False):
+        return layer(inputs.float() if inputs.is_cuda else inputs)[0]
 
 
 class LstmMemory(nn.Module):
@@ -29,7 +36,7 @@ class LstmMemory(nn.Module):
             grid = Grid.of(layout, vectors)
             states = grid.spread(vectors)
             for number, layer in enumerate(self.layers):
-                states = layer(self.dropout(states) if number else states)[0]
+                states = _run_library_lstm(layer, self.dropout(states) if number else states)
             return grid.gather(states)
         node, first_state = np.arange(len(layout.parent)), 1 + len(vectors)
         parent_state = np.where(layout.parent < 0, 0, first_state + layout.parent)

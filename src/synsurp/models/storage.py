@@ -11,11 +11,11 @@ import torch
 from synsurp.errors import InputError
 from synsurp.files import replacing
 from synsurp.models.architectures import Architecture
+from synsurp.models.folders import find_model
 from synsurp.models.language_model import LanguageModel
 from synsurp.text.vocabulary import Vocabulary
 
 FORMAT_VERSION = 1
-SHIPPED = Path(__file__).parents[1] / "shipped"
 
 
 def save_model(
@@ -41,14 +41,7 @@ def save_model(
 
 
 def load_model(name: str | Path, device: torch.device | str = "cpu") -> LanguageModel:
-    """Open a shipped model by its name, or a model folder. `./cag` is always the folder."""
-    shipped = {path.parent.name: path.parent for path in sorted(SHIPPED.glob("*/model.json"))}
-    folder = shipped.get(name, Path(name)) if isinstance(name, str) else name
-    if not (folder / "model.json").is_file():
-        raise InputError(
-            f"{name}: no such model. Give one of {', '.join(shipped)}, "
-            "a folder that holds model.json, or hf:NAME"
-        )
+    folder = find_model(name)
     try:
         description = json.loads((folder / "model.json").read_bytes())
         if (version := description["format_version"]) != FORMAT_VERSION:
@@ -59,10 +52,3 @@ def load_model(name: str | Path, device: torch.device | str = "cpu") -> Language
     except Exception as error:  # tokenizers raises plain Exception
         raise InputError(f"{folder}: cannot open the model: {error}") from error
     return model.to(device).eval()
-
-
-def training_summary(folder: Path) -> dict[str, Any]:
-    """What `train` recorded, with the epoch that it kept and that epoch's loss."""
-    record: dict[str, Any] = json.loads((folder / "model.json").read_bytes())["training"]
-    best = min(losses := record["development_losses"])
-    return record | {"best_epoch": losses.index(best) + 1, "development_loss": best}

@@ -11,9 +11,20 @@ from torch import Tensor, nn
 
 from synsurp.models.architectures import Architecture
 from synsurp.models.batch import Grid, on_device, padded
-from synsurp.models.kernels import Dropout, Linear
+from synsurp.models.kernels import Dropout, Linear, compute_type
 from synsurp.models.layout import Layout
 from synsurp.models.stacks import NewNodes, top_nodes
+
+
+def _fused_attention(
+    query: Tensor, key: Tensor, value: Tensor, mask: Tensor, rate: float
+) -> Tensor:
+    """CUDA's kernels that take a mask need heads of a multiple of 8. Zeros change no score."""
+    size = query.shape[-1]
+    if spare := -size % 8:
+        query, key, value = (F.pad(each, (0, spare)) for each in (query, key, value))
+    mixed = F.scaled_dot_product_attention(query, key, value, mask, rate, scale=size**-0.5)
+    return mixed[..., :size]
 
 
 class Block(nn.Module):
@@ -55,15 +66,16 @@ class TransformerMemory(nn.Module):
         seer, seen = grid.node[:, None, :, None], grid.node[:, None, None, :]
         visible = (seen <= seer) & (seer < on_device(layout.popped_at, vectors)[seen])
         visible = visible.tril()  # the copies that fill a row must stay unseen
-        mask = torch.where(visible, 0.0, -torch.inf)  # [sentences, 1, time, time]
+        # [sentences, 1, time, time]
+        mask = torch.where(visible, 0.0, -torch.inf).to(compute_type(vectors.device))
 
         def attend(projected: Tensor) -> Tensor:
-            split = grid.spread(projected).unflatten(2, (3, self.heads, -1))
-            query, key, value = split.permute(2, 0, 3, 1, 4)  # [sentences, heads, time, size]
-            if projected.is_cuda or not self.dropout.rate:
-                mixed = F.scaled_dot_product_attention(query, key, value, mask, self.dropout.rate)
-            else:  # torch has no fused CPU kernel with dropout, and its fallback is slower
-                scores = (query @ key.mT * self.scale).add_(mask)
+            split = grid.spread(projected).unflatten(2, (3, self.heads, -1)).transpose(1, 3)
+            query, key, value = split.unbind(2)  # [sentences, heads, time, size]
+            if projected.is_cuda or not self.training:
+                mixed = _fused_attention(query, key, value, mask, self.dropout.rate)
+            else:  # the fused CPU kernel has no dropout, and its backward pass is slow in bfloat16
+                scores = (query * self.scale @ key.mT).add_(mask)
                 mixed = self.dropout(scores.softmax(-1)) @ value
             return grid.gather(mixed.transpose(1, 2).flatten(2))
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from synsurp.corpora.stimuli import Source, read_stimuli
+from synsurp.corpora.stimuli import Roles, Source, read_stimuli
 from synsurp.errors import InputError
 from synsurp.models.architectures import LegalActions
 from synsurp.models.devices import choose_device
@@ -24,6 +24,9 @@ def score(
     fast_track: int | None = None,
     legal_actions: LegalActions | None = None,
     leading_space: bool = False,
+    columns: Roles | None = None,
+    region_marks: str | None = None,
+    split_sentences: bool = True,
     device: str = "auto",
 ) -> pd.DataFrame:
     """One row per whitespace-separated word, followed by the columns of `stimuli`.
@@ -31,13 +34,15 @@ def score(
     `stimuli` is a list of sentences, a DataFrame or a file's path. `model` is a shipped model's
     name, a model folder, or `hf:NAME`. The frame's `attrs` hold the settings used.
     """
-    sentences = read_stimuli(stimuli)
+    sentences = read_stimuli(stimuli, columns, region_marks, split_sentences)
     beam = Beam.of(word_beam, action_beam, fast_track, legal_actions=legal_actions)
     if str(model).startswith("hf:"):
-        from synsurp.scoring.huggingface import CausalModel
+        from synsurp.pretrained.loading import open_pretrained
+        from synsurp.scoring.huggingface import word_table
 
-        causal = CausalModel(str(model).removeprefix("hf:"), choose_device(device), leading_space)
-        words, settings = causal.word_table(sentences), {"leading_space": leading_space}
+        pretrained = open_pretrained(str(model).removeprefix("hf:"), choose_device(device))
+        words = word_table(pretrained, sentences, leading_space)
+        settings = {"revision": pretrained.revision, "leading_space": leading_space}
     else:
         scored = Scored.of(load_model(model, choose_device(device)), sentences, beam)
         words = scored.word_table().drop(columns="beam_emptied", errors="ignore")
@@ -53,10 +58,14 @@ def parse(
     *,
     best: int = 1,
     word_beam: int = 10,
+    columns: Roles | None = None,
+    region_marks: str | None = None,
+    split_sentences: bool = True,
     device: str = "auto",
 ) -> pd.DataFrame:
     """The `best` most probable trees of each sentence, with their shares of the beam."""
-    sentences, beam = read_stimuli(stimuli), Beam.of(max(word_beam, best))
+    sentences = read_stimuli(stimuli, columns, region_marks, split_sentences)
+    beam = Beam.of(max(word_beam, best))
     return Scored.of(_parser(model, device), sentences, beam, best).parse_table(at_each_word=False)
 
 
@@ -64,7 +73,9 @@ def rivals(
     sentence: str, model: str | Path = "cag", *, word_beam: int = 100, device: str = "auto"
 ) -> pd.DataFrame:
     """For each analysis of `sentence` that ever leads, its share of the beam at each word."""
-    stimuli, beam = read_stimuli([sentence]), Beam.of(word_beam)
+    stimuli, beam = read_stimuli([sentence], region_marks=""), Beam.of(word_beam)
+    if len(stimuli.sentences) > 1:
+        raise InputError(f"give one sentence; a second starts at {stimuli.sentences[1][0]!r}")
     return rival_table(Scored.of(_parser(model, device), stimuli, beam, word_beam))
 
 

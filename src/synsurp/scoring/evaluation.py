@@ -1,8 +1,7 @@
 """Perplexity and bracket F1 on held-out trees."""
 
 import math
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 from tokenizers.decoders import ByteLevel
@@ -11,13 +10,11 @@ from synsurp.models.language_model import LanguageModel
 from synsurp.progress import progress
 from synsurp.search.readings import read
 from synsurp.search.settings import Beam
+from synsurp.syntax.bracket_f1 import bracket_f1
 from synsurp.syntax.transitions import replay
 from synsurp.syntax.trees import Tree, read_trees
 from synsurp.text.alignment import Aligned
-from synsurp.text.tokens import normalise
 from synsurp.training.corpus import Split
-
-_PUNCTUATION = frozenset([",", ":", ";", ".", "?", "!", '"', "'", "--", "-", "..."])
 
 
 def evaluate(model: LanguageModel, split: Split, beam: Beam, most: int) -> dict[str, float]:
@@ -50,21 +47,6 @@ def evaluate(model: LanguageModel, split: Split, beam: Beam, most: int) -> dict[
         for reading, sentence in zip(readings, sentences, strict=True)
     ]
     return scores | {"bracket_f1": bracket_f1(list(gold), found)}
-
-
-def bracket_f1(gold: Sequence[Tree], found: Sequence[Tree]) -> float:
-    """Labelled F1 in percent over all sentences, with punctuation left out of the spans."""
-
-    def brackets(trees: Sequence[Tree]) -> Counter[tuple[int, str, int, int]]:
-        counted: Counter[tuple[int, str, int, int]] = Counter()
-        for number, tree in enumerate(trees):
-            before = np.cumsum([0] + [normalise(w) not in _PUNCTUATION for w in tree.words()])
-            spans = ((label, before[start], before[end]) for label, start, end in tree.spans())
-            counted.update((number, *span) for span in spans if span[1] < span[2])
-        return counted
-
-    right, guessed = brackets(gold), brackets(found)
-    return 200 * (right & guessed).total() / (right.total() + guessed.total())
 
 
 def _sentence(model: LanguageModel, symbols: np.ndarray) -> Aligned:

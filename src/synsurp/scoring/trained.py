@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from synsurp.corpora.stimuli import KEY, Stimuli
+from synsurp.corpora.words import KEY, Stimuli
 from synsurp.errors import InputError
 from synsurp.models.language_model import LanguageModel
 from synsurp.progress import progress
@@ -45,7 +45,7 @@ class Scored(NamedTuple):
             if len(sentence.pieces) > limit:
                 raise InputError(
                     f"{place}: {len(sentence.pieces):,} pieces, and this model reads at most "
-                    f"{limit:,}. Give one sentence at a time"
+                    f"{limit:,}. Mark where its sentences end"
                 )
         constraints = constraints or [None] * len(sentences)
         keys = list(zip(map(tuple, stimuli.sentences), constraints, strict=True))
@@ -89,16 +89,18 @@ class Scored(NamedTuple):
     def parse_table(self, at_each_word: bool) -> pd.DataFrame:
         """The best kept parses of each whole sentence, or after each of its words."""
         rows = []
-        for name, words, sentence, reading in zip(
-            self.stimuli.ids, self.stimuli.sentences, self.sentences, self.readings, strict=True
+        starts = self.stimuli.starts[[*KEY, "sentence_index"]].itertuples(index=False)
+        for (name, first, number), words, sentence, reading in zip(
+            starts, self.stimuli.sentences, self.sentences, self.readings, strict=True
         ):
             for index in range(len(words)) if at_each_word else [-1]:
                 for rank, parse in enumerate(reading.parses[index], start=1):
                     share = math.exp(parse.log_prob - reading.log_prefix[index])
                     brackets = self.tree(sentence, parse).brackets
                     bits = parse.log_prob * BITS_PER_NAT
-                    rows.append((name, index, words[index], rank, share, bits, brackets))
-        columns = [*KEY, "word", "rank", "probability", "log2_joint", "parse"]
+                    word = name, first + index, words[index]
+                    rows.append((*word, rank, share, bits, brackets, number))
+        columns = [*KEY, "word", "rank", "probability", "log2_joint", "parse", "sentence_index"]
         table = pd.DataFrame(rows, columns=columns)
         return table if at_each_word else table.drop(columns=["word_index", "word"])
 

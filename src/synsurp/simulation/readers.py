@@ -7,7 +7,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from synsurp.corpora.stimuli import word_rows
+from synsurp.corpora.words import word_rows
 from synsurp.simulation.grammar import WORDS, draw_tree, shown, surprisals
 from synsurp.simulation.settings import SimulatedReaders
 

@@ -8,11 +8,12 @@ import pandas as pd
 from synsurp.corpora.reading_times import ReadingTimes
 from synsurp.simulation.readers import planted_load, true_surprisal
 from synsurp.simulation.settings import SimulatedReaders
-from synsurp.stats.fillers import Fillers
+from synsurp.stats.comparison import Comparison
+from synsurp.stats.fillers import Fillers, predicted_times
 from synsurp.stats.garden_paths import at_regions, effect_tables
-from synsurp.stats.power import default_subset, predictive_power
+from synsurp.stats.power import UNIGRAM, rows_to_fit
 from synsurp.stats.predictors import describe_times, describe_words
-from synsurp.stats.settings import FillerAnalysis
+from synsurp.stats.settings import FillerAnalysis, PowerAnalysis
 
 COLUMNS = ["check", "planted", "found", "lower", "upper", "passed"]
 Check = tuple[str, float, float, float, float, bool]
@@ -22,13 +23,14 @@ def gaze_checks(
     corpus: ReadingTimes, counts: Counter[str], planted: SimulatedReaders, ppp: pd.DataFrame
 ) -> list[Check]:
     truth = true_surprisal(corpus.words)
-    subset = default_subset(corpus, counts, [truth])
-    fitted = predictive_power(subset, truth)
     shuffled = truth.assign(
         surprisal_bits=np.random.default_rng(0).permutation(truth.surprisal_bits)
     )
-    p = predictive_power(subset, shuffled)["p"]
-    slopes = ppp[ppp["subset"] == "all"].groupby("model", sort=False)["slope"].min()
+    models, analysis = {"truth": truth, "shuffled": shuffled}, PowerAnalysis()
+    comparison = Comparison(rows_to_fit(corpus, counts, models, analysis)[0], analysis, models)
+    fitted, p = comparison.test("truth"), comparison.test("shuffled")["p"]
+    trained = ppp[(ppp["subset"] == "all") & (ppp["model"] != UNIGRAM.model)]
+    slopes = trained.groupby("model", sort=False)["slope"].min()
     return [
         _slope_check("gaze slope, within 3 SE", planted.log_slope, fitted),
         ("shuffled surprisal, p above 0.05", np.nan, p, np.nan, np.nan, p > 0.05),
@@ -49,7 +51,7 @@ def filler_checks(
     truth, item_truth = true_surprisal(corpus.words), true_surprisal(item_words)
     fillers = Fillers(describe_times(*corpus, counts, "default"), [truth], FillerAnalysis())
     model = fillers.fit(truth)
-    words = model.predict(describe_words(item_words, counts, "default"), item_truth)
+    words = predicted_times(model, describe_words(item_words, counts, "default"), item_truth)
     words["planted"] = planted.ms_slope * planted_load(item_truth)
     found, expected = (
         effect_tables(at_regions(items, words, column))[0].query("region == 'mean'")

@@ -1,63 +1,76 @@
-"""Study 2: reading times predicted from a regression on filler sentences."""
+"""Reading times predicted from a regression on filler sentences."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 import pandas as pd
 
+from synsurp.progress import log
 from synsurp.stats import lme4
-from synsurp.stats.predictors import Scaling, exclude, surprisal_at, variables_of
-from synsurp.stats.settings import FillerAnalysis
-
-
-class FillerModel(NamedTuple):
-    fit: lme4.Fit
-    scaling: Scaling
-
-    def predict(self, words: pd.DataFrame, surprisal: pd.DataFrame | None = None) -> pd.DataFrame:
-        """Add `time` to described words, with the fillers' scaling, for a new reader and item."""
-        terms = list(self.fit.slopes.index)
-        if surprisal is not None:
-            words = words.join(surprisal_at(words, surprisal, variables_of(terms)))
-        return words.assign(time=self.fit.predict(self.scaling.design(words, terms)))
+from synsurp.stats.design import RESPONSE, Fitted
+from synsurp.stats.formulas import Formula, parse_formula
+from synsurp.stats.predictors import exclude, measures_at, story_of, with_variables
+from synsurp.stats.settings import FillerAnalysis, has_measure
 
 
 class Fillers:
     """One set of rows and one baseline, shared by the models of a whole sweep."""
 
     def __init__(
-        self, rows: pd.DataFrame, surprisals: Iterable[pd.DataFrame], analysis: FillerAnalysis
+        self, rows: pd.DataFrame, models: Iterable[pd.DataFrame], analysis: FillerAnalysis
     ) -> None:
-        self.analysis, self.variables = analysis, variables_of(analysis.terms)
-        self.rows, _ = exclude(rows, self.variables, surprisals, drop_unseen=False)
+        fixed, random = analysis.formula
+        if not random:
+            random = parse_formula(
+                "(1 | reader) + " * ("reader" in rows) + "(1 | sentence_id)"
+            ).random
+            if "reader" in rows:
+                random = random[0]._replace(slopes=analysis.varying), random[1]
+        self.tested, self.formula = analysis.tested, Formula(fixed + analysis.tested, random)
+        rows = with_variables(rows.assign(**{RESPONSE: rows["time"]}), self.formula.names())
+        self.rows, account = exclude(rows, self.formula, models, drop_unseen=False)
+        log(f"fillers: {story_of(account)}")
         self.last: lme4.Fit | None = None
-        self.baseline = self._fit(self.rows, analysis.baseline)
+        self.baseline = Fitted.of(_without_measures(self.formula), self.rows)
 
-    def fit(self, surprisal: pd.DataFrame) -> FillerModel:
-        rows = self.rows.join(surprisal_at(self.rows, surprisal, self.variables))
-        model = self._fit(rows, list(self.analysis.terms))
-        self.last = model.fit
-        return model
+    def fit(self, scored: pd.DataFrame) -> Fitted:
+        """Each fit starts where the last one ended."""
+        rows = self.rows.assign(**measures_at(self.rows, scored, self.formula.names()))
+        fitted = Fitted.of(self.formula, rows, self.last)
+        self.last = fitted.fit
+        return fitted
 
-    def summary(self, model: FillerModel) -> dict[str, Any]:
+    def summary(self, fitted: Fitted) -> dict[str, Any]:
         """The slope is in ms for each bit."""
-        fit, deviation = model.fit, model.scaling.deviation["surp"]
-        gain = fit.log_likelihood - self.baseline.fit.log_likelihood
-        warnings = [fit.warnings, self.baseline.fit.warnings]
+        gain = fitted.fit.log_likelihood - self.baseline.fit.log_likelihood
+        warnings = [fitted.fit.warnings, self.baseline.fit.warnings]
+        slope, error = fitted.slope(self.tested[0])
         return {
             "n": len(self.rows),
             "delta_loglik": gain,
             "delta_loglik_per_token": gain / len(self.rows),
-            "slope": fit.slopes["surp"] / deviation,
-            "slope_se": fit.errors["surp"] / deviation,
+            "slope": slope,
+            "slope_se": error,
             "converged": not any(warnings),
-            "singular": fit.singular,
+            "singular": fitted.fit.singular,
             "warnings": "; ".join(filter(None, warnings)),
+            "formula": f"time ~ {fitted.design.written()}",
         }
 
-    def _fit(self, rows: pd.DataFrame, terms: list[str]) -> FillerModel:
-        scaling = Scaling.of(rows, terms)
-        design = scaling.design(rows, terms).join(rows[["time", "reader", "sentence_id"]])
-        slopes = [term for term in self.analysis.reader_slopes if term in terms]
-        random = {"reader": slopes, "sentence_id": []}
-        return FillerModel(lme4.fit(design, "time", terms, random, self.last), scaling)
+
+def predicted_times(
+    fitted: Fitted, words: pd.DataFrame, scored: pd.DataFrame | None = None
+) -> pd.DataFrame:
+    """Add `time` to described words, with the fillers' scaling, for a new reader and item."""
+    if scored is not None:
+        words = words.assign(**measures_at(words, scored, fitted.design.formula.names()))
+    return words.assign(time=fitted.fit.predict(fitted.design.matrix(words)))
+
+
+def _without_measures(formula: Formula) -> Formula:
+    random = [
+        term._replace(slopes=tuple(slope for slope in term.slopes if not has_measure(slope)))
+        for term in formula.random
+    ]
+    fixed = tuple(term for term in formula.fixed if not has_measure(term))
+    return Formula(fixed, tuple(term for term in random if term.intercept or term.slopes))

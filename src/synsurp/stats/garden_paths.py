@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from synsurp.corpora.garden_paths import REGIONS
-from synsurp.corpora.stimuli import KEY
+from synsurp.corpora.words import KEY
 from synsurp.tables.writing import labelled
 
 RESAMPLES = 10_000

@@ -1,49 +1,65 @@
 """Predictive power on sentences that the regression has not seen."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 from scipy.stats import norm
 
-from synsurp.stats.lme4 import Fit
-from synsurp.stats.settings import PowerAnalysis
+from synsurp.corpora.words import SENTENCE
+from synsurp.stats import lme4
+from synsurp.stats.comparison import Comparison, holm
+from synsurp.stats.design import RESPONSE
+from synsurp.stats.settings import has_measure
 
 _FLIPS_AT_ONCE = 2**22
+_OUTCOME = ["n", "delta_loglik_per_token", "lower", "upper", "p"]
 
 
 def held_out_tables(
-    fit: Callable[[pd.DataFrame], Fit],
-    baseline: pd.DataFrame,
-    designs: Mapping[str, pd.DataFrame],
-    sentences: pd.Series,
-    analysis: PowerAnalysis,
+    comparison: Comparison, models: Mapping[str, Hashable]
 ) -> dict[str, pd.DataFrame]:
     """Each model against the baseline, and against each other model."""
-    sentence, names = pd.factorize(sentences, sort=True)
-    fold = (np.random.default_rng(0).permutation(len(names)) % analysis.folds)[sentence]
+    analysis, sentence = comparison.analysis, comparison.rows.groupby(SENTENCE).ngroup().to_numpy()
+    rows = np.bincount(sentence)
+    fold = (np.random.default_rng(0).permutation(len(rows)) % analysis.folds)[sentence]
 
-    def by_sentence(design: pd.DataFrame) -> np.ndarray:
-        """Held-out log-likelihood, given the readers' intercepts as fitted on the other folds."""
-        density = np.zeros(len(design))
+    def by_sentence(present: Sequence[Hashable], tested: Sequence[Hashable]) -> np.ndarray:
+        """Held-out log-likelihood, given the random effects as fitted on the other folds."""
+        design = comparison.fit(present, tested, slopes=False).design
+        data, density = design.data(comparison.rows_with(present)), np.zeros(len(fold))
         for number in np.unique(fold):
-            model, unseen = fit(design[fold != number]), design[fold == number]
-            predicted = model.predict(unseen, ["reader"])
-            density[fold == number] = norm.logpdf(unseen["response"], predicted, model.sigma)
+            seen, unseen = data[fold != number], data[fold == number]
+            # With few sentences, a group may be left with one level, and then no variance.
+            random = [effect for effect in design.random if seen[effect.group].nunique() > 1]
+            fit = lme4.fit(seen, RESPONSE, design.fixed, random)
+            predicted = fit.predict(unseen, data.columns)
+            density[fold == number] = norm.logpdf(
+                unseen[RESPONSE], predicted, fit.deviation(unseen)
+            )
         return np.bincount(sentence, density)
 
-    def test(gains: np.ndarray) -> tuple[int, float, float]:
-        return len(baseline), gains.sum() / len(baseline), sign_flip_p(gains, analysis.permutations)
+    def test(gains: np.ndarray) -> tuple[int, float, float, float, float]:
+        mean = gains.sum() / rows.sum()
+        reach = 1.96 * np.sqrt(len(rows)) * (gains - mean * rows).std(ddof=1) / rows.sum()
+        p = sign_flip_p(gains, analysis.permutations) if np.abs(gains).max() > 1e-6 else np.nan
+        return len(sentence), mean, mean - reach, mean + reach, p
 
-    floor = by_sentence(baseline)
-    scores = {model: by_sentence(design) for model, design in designs.items()}
-    alone = [(model, *test(score - floor)) for model, score in scores.items()]
-    pairs = [(a, b, *test(scores[a] - scores[b])) for a, b in combinations(scores, 2)]
-    outcome = ["n", "delta_loglik_per_token", "p"]
+    alone, pairs = [], []
+    if len(rows) > 1:
+        has_controls = any(map(has_measure, comparison.baseline.fixed))
+        floor, gains = None if has_controls else by_sentence([], []), {}
+        for name, key in models.items():
+            own_floor = by_sentence([key], []) if floor is None else floor
+            is_redundant = comparison.test(key)["df"] is None
+            gains[name] = 0 * own_floor if is_redundant else by_sentence([key], [key]) - own_floor
+        alone = [(name, *test(gain)) for name, gain in gains.items()]
+        pairs = [(a, b, *test(gains[a] - gains[b])) for a, b in combinations(gains, 2)]
+    between = pd.DataFrame(pairs, columns=["model", "against", *_OUTCOME])
     return {
-        "heldout": pd.DataFrame(alone, columns=["model", *outcome]),
-        "heldout_pairs": pd.DataFrame(pairs, columns=["model", "against", *outcome]),
+        "heldout": pd.DataFrame(alone, columns=["model", *_OUTCOME]),
+        "heldout_pairs": between.assign(p_holm=holm(between["p"].astype(float))),
     }
 
 

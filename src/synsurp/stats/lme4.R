@@ -24,16 +24,22 @@ unit_axes <- function(deviance, par, step = 1e-3) {
 # An optimiser for lmer that starts where a similar fit ended. In the unit axes the deviance is
 # nearly a sphere, which BOBYQA descends in a fraction of its usual evaluations.
 from_earlier <- function(earlier) function(fn, par, lower, upper, control) {
-  if (is.null(earlier$axes)) earlier$axes <- unit_axes(fn, earlier$theta)
-  theta_at <- function(offset) earlier$theta + drop(earlier$axes %*% offset)
-  found <- minqa::bobyqa(
-    0 * earlier$theta, function(offset) fn(theta_at(offset)),
-    control = list(npt = 2 * length(par) + 1, rhobeg = 2, rhoend = 0.01)
-  )
+  theta <- earlier$theta
+  for (round in 1:10) {
+    if (is.null(earlier$axes)) earlier$axes <- unit_axes(fn, theta)
+    axes <- earlier$axes
+    found <- minqa::bobyqa(
+      0 * theta, function(offset) fn(theta + drop(axes %*% offset)),
+      control = list(npt = 2 * length(par) + 1, rhobeg = 2, rhoend = 0.01)
+    )
+    theta <- theta + drop(axes %*% found$par)
+    # The axes describe the deviance only near where they were taken.
+    if (max(abs(axes %*% found$par)) < 0.05) break
+    earlier$axes <- NULL
+  }
   # The search ignores bounds, since a column of a Cholesky factor may change sign freely. Restore
   # them, and put on the boundary what is as good there, so that a singular fit shows as one.
   diagonal <- which(lower == 0)
-  theta <- theta_at(found$par)
   theta <- theta * ifelse(theta[diagonal] < 0, -1, 1)[cumsum(lower == 0)]
   for (at in diagonal[theta[diagonal] < 0.02]) {
     if (fn(replace(theta, at, 0)) < found$fval + 1e-3) theta[at] <- 0
@@ -42,7 +48,55 @@ from_earlier <- function(earlier) function(fn, par, lower, upper, control) {
   list(par = theta, fval = fn(theta), feval = found$feval, conv = found$ierr, message = found$msg)
 }
 
-fit_model <- function(formula, columns, groups, earlier) {
+# lme4 sorts random terms by their number of levels, so parameters travel by name.
+theta_names <- function(columns_by_term) {
+  unlist(Map(
+    function(group, columns) {
+      paste(group, paste(columns, collapse = " "), seq_len(choose(length(columns) + 1, 2)))
+    },
+    names(columns_by_term), columns_by_term
+  ), use.names = FALSE)
+}
+
+# The steps of lmer. `known` is an optimum found elsewhere, which counts if its deviance is lme4's.
+mixed_model <- function(formula, data, earlier, known) {
+  control <- lmerControl(check.rankX = "silent.drop.cols", check.scaleX = "ignore")
+  parts <- lFormula(formula, data, REML = FALSE, control = control)
+  deviance <- mkLmerDevfun(parts$fr, parts$X, parts$reTrms, REML = FALSE)
+  labels <- theta_names(parts$reTrms$cnms)
+  theta <- unname(known$theta[labels])
+  start <- NULL
+  if (!is.null(known) && abs((value <- deviance(theta)) - known$deviance) < 1e-3) {
+    found <- list(par = theta, fval = value, conv = 0)
+  } else if (is.environment(earlier) && setequal(labels, names(earlier$theta))) {
+    place <- match(labels, names(earlier$theta))
+    start <- list2env(list(theta = unname(earlier$theta[place]), axes = earlier$axes[place, ]))
+    found <- optimizeLmer(deviance, from_earlier(start), restart_edge = FALSE, calc.derivs = FALSE)
+  } else {
+    found <- optimizeLmer(deviance, "nloptwrap", restart_edge = TRUE, calc.derivs = FALSE)
+  }
+  model <- mkMerMod(environment(deviance), found, parts$reTrms, parts$fr, quote(lmer()))
+  theta <- setNames(getME(model, "theta"), labels)
+  variances <- lapply(VarCorr(model), diag)
+  columns <- parts$reTrms$cnms
+  list(
+    model = model,
+    estimates = fixef(model, add.dropped = TRUE),
+    modes = ranef(model, condVar = FALSE),
+    variances = as.list(setNames(
+      unlist(variances), paste(rep(names(columns), lengths(columns)), unlist(columns))
+    )),
+    singular = isSingular(model),
+    search = if (length(theta) > 1) list2env(list(theta = theta, axes = start$axes))
+  )
+}
+
+plain_model <- function(formula, data) {
+  model <- lm(formula, data)
+  list(model = model, estimates = coef(model), singular = FALSE, search = NULL)
+}
+
+fit_model <- function(formula, columns, groups, earlier, known) {
   warnings <- character()
   note <- function(condition) {
     warnings <<- c(warnings, conditionMessage(condition))
@@ -50,29 +104,20 @@ fit_model <- function(formula, columns, groups, earlier) {
   }
   data <- as.data.frame(columns)
   data[groups] <- lapply(data[groups], function(code) factor(as.integer(code)))
-  control <- lmerControl(
-    optimizer = if (is.environment(earlier)) from_earlier(earlier) else "nloptwrap",
-    restart_edge = !is.environment(earlier),
-    calc.derivs = FALSE, check.conv.singular = "ignore", check.rankX = "silent.drop.cols"
-  )
-  model <- tryCatch(
+  formula <- as.formula(formula)
+  fitted <- tryCatch(
     withCallingHandlers(
-      lmer(as.formula(formula), data, REML = FALSE, control = control),
+      if (length(groups)) mixed_model(formula, data, earlier, known) else plain_model(formula, data),
       warning = note
     ),
     error = identity
   )
-  if (inherits(model, "error")) return(list(error = conditionMessage(model)))
-  theta <- getME(model, "theta")
-  estimates <- fixef(model, add.dropped = TRUE)
-  list(
+  if (inherits(fitted, "error")) return(list(error = conditionMessage(fitted)))
+  model <- fitted$model
+  c(fitted[-1], list(
     log_likelihood = as.numeric(logLik(model)),
-    estimates = estimates,
-    errors = sqrt(diag(as.matrix(vcov(model, correlation = FALSE))))[names(estimates)],
+    errors = sqrt(diag(as.matrix(vcov(model, correlation = FALSE))))[names(fitted$estimates)],
     sigma = sigma(model),
-    intercepts = lapply(ranef(model, condVar = FALSE), `[[`, "(Intercept)"),
-    singular = isSingular(model),
-    warnings = paste(warnings, collapse = "; "),
-    search = if (length(theta) > 1) list2env(list(theta = theta, axes = earlier$axes))
-  )
+    warnings = paste(warnings, collapse = "; ")
+  ))
 }

@@ -5,7 +5,7 @@ Columns cross into R as numbers under made-up names, so no user's text ever reac
 
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,27 +14,54 @@ import numpy as np
 import pandas as pd
 
 from synsurp.errors import InputError
+from synsurp.stats.variances import Effect, find_optimum
 
 _PILOT_ROWS, _PILOT_LEVELS = 200_000, 200  # beyond these, a pilot fit pays for itself
+_ONE = "(Intercept)"
+_REDUNDANT = 1e-6  # the share of a column's variance that earlier ones leave, as rounding would
+
+
+class RandomEffect(NamedTuple):
+    group: str
+    intercept: bool = True
+    slopes: tuple[str, ...] = ()
+
+
+class Mode(NamedTuple):
+    """A random intercept or slope, as fitted."""
+
+    group: str
+    slope: str | None
+    by_level: pd.Series
+    variance: float
 
 
 class Fit(NamedTuple):
     log_likelihood: float
     intercept: float
-    slopes: pd.Series  # by predictor; NaN for one that the others make redundant
+    intercept_error: float
+    slopes: pd.Series  # by predictor; NaN for one that earlier ones make redundant
     errors: pd.Series  # their standard errors
     sigma: float  # the residual standard deviation
-    group_intercepts: dict[str, pd.Series]  # by grouping column, then by level
+    modes: list[Mode]
     singular: bool
     warnings: str  # empty if the optimiser converged and lme4 had no complaint
     search: Any  # what a similar fit can start from
 
-    def predict(self, rows: pd.DataFrame, groups: Sequence[str] = ()) -> np.ndarray:
-        """From the fixed effects, plus the intercepts of `groups`; an unseen level is at zero."""
+    def predict(self, rows: pd.DataFrame, groups: Collection[str] = ()) -> np.ndarray:
+        """From the fixed effects, plus the random ones of `groups`; an unseen level is at zero."""
         fitted = self.intercept + rows[self.slopes.index].to_numpy() @ self.slopes.fillna(0)
-        for group in groups:
-            fitted += rows[group].map(self.group_intercepts[group]).fillna(0).to_numpy(float)
+        for group, slope, by_level, _ in self.modes:
+            if group in groups:
+                fitted += rows[group].map(by_level).fillna(0).to_numpy() * rows.get(slope, 1)
         return np.asarray(fitted)
+
+    def deviation(self, rows: pd.DataFrame) -> np.ndarray:
+        """Of the response around `predict` with all groups. An unseen level adds its variance."""
+        variance = np.full(len(rows), self.sigma**2)
+        for group, slope, by_level, of_mode in self.modes:
+            variance += ~rows[group].isin(by_level.index) * of_mode * rows.get(slope, 1) ** 2
+        return np.sqrt(np.asarray(variance))
 
 
 @cache
@@ -62,51 +89,78 @@ def fit(
     rows: pd.DataFrame,
     response: str,
     predictors: Sequence[str],
-    random: Mapping[str, Sequence[str]],
+    random: Sequence[RandomEffect],
     start: Fit | None = None,
 ) -> Fit:
-    """Fit by maximum likelihood. `random` gives each grouping column's slopes, if it has any.
+    """Fit by maximum likelihood; with no random effect, that is least squares.
 
     `start` is an earlier fit with the same random effects, on much the same data.
     """
     r = _r()
-    if start is None and len(random) > 1 and len(rows) > _PILOT_ROWS:
-        level, levels_seen = pd.factorize(rows[next(iter(random))])
-        if len(levels_seen) > _PILOT_LEVELS:  # a tenth of the readers gives a cheap start
+    groups = {effect.group: pd.factorize(rows[effect.group]) for effect in random}
+    if single := [group for group, (_, levels) in groups.items() if len(levels) < 2]:
+        raise InputError(f"a mixed model needs more than one {single[0].strip('()')}")
+    kept = _estimable(rows, predictors)
+    numeric = dict.fromkeys([response, *kept, *(each for e in random for each in e.slopes)])
+    # A column keeps its name when another is redundant, so that `start` still applies.
+    name = {column: f"v{n}" for n, column in enumerate([*groups, *rows.columns.drop(groups)])}
+    values = {column: rows[column].to_numpy(float, copy=True) for column in numeric}
+    optimum = None
+    if random and all(effect.intercept + len(effect.slopes) == 1 for effect in random):
+        effects = [Effect(groups[e.group][0], *map(values.get, e.slopes or [""])) for e in random]
+        optimum = find_optimum(values[response], rows[kept].to_numpy(), effects)
+    if not (optimum or start) and len(groups) > 1 and len(rows) > _PILOT_ROWS:
+        level, levels = groups[random[0].group]
+        if len(levels) > _PILOT_LEVELS:  # a tenth of the readers gives a cheap start
             start = fit(rows[level % 10 == 0], response, predictors, random)
-    name = {column: f"v{n}" for n, column in enumerate([response, *predictors, *random])}
-    levels, columns = {}, {}
-    for column in name:
-        values = rows[column]
-        if column in random:
-            values, levels[column] = pd.factorize(values)
-            if len(levels[column]) < 2:
-                raise InputError(f"a mixed model needs more than one {column}")
-        numbers = memoryview(np.array(values, dtype=float))
-        columns[name[column]] = r.rinterface.FloatSexpVector.from_memoryview(numbers)
-    terms = [name[column] for column in predictors] + [
-        f"({' + '.join(['1', *map(name.__getitem__, slopes)])} | {name[group]})"
-        for group, slopes in random.items()
+    terms = ["1", *map(name.get, kept)] + [
+        f"({' + '.join([str(int(intercept)), *map(name.__getitem__, slopes)])} | {name[group]})"
+        for group, intercept, slopes in random
     ]
-    formula = f"{name[response]} ~ {' + '.join(terms)}"
-    groups = r.StrVector([name[group] for group in random])
+    values |= {group: level.astype(float) for group, (level, _) in groups.items()}
+    vector = r.rinterface.FloatSexpVector.from_memoryview
+    known = r.NULL
+    if optimum:
+        labels = [f"{name[e.group]} {name[e.slopes[0]] if e.slopes else _ONE} 1" for e in random]
+        theta = r.r["setNames"](r.FloatVector(optimum.theta), r.StrVector(labels))
+        known = r.ListVector({"theta": theta, "deviance": optimum.deviance})
     result = r.r["fit_model"](
-        formula, r.ListVector(columns), groups, start.search if start else r.NULL
+        f"{name[response]} ~ {' + '.join(map(str, terms))}",
+        r.ListVector({name[column]: vector(memoryview(each)) for column, each in values.items()}),
+        r.StrVector([name[group] for group in groups]),
+        start.search if start else r.NULL,
+        known,
     ).rx2
     if result("error") is not r.NULL:
         raise InputError(f"lme4 cannot fit {len(rows)} rows: {result('error')[0]}")
+
+    def mode(group: str, slope: str | None) -> Mode:
+        column = name[slope] if slope else _ONE
+        by_level = np.array(result("modes").rx2(name[group]).rx2(column))
+        variance = result("variances").rx2(f"{name[group]} {column}")[0]
+        return Mode(group, slope, pd.Series(by_level, groups[group][1]), variance)
+
     estimates, errors = np.array(result("estimates")), np.array(result("errors"))
     return Fit(
         log_likelihood=result("log_likelihood")[0],
         intercept=estimates[0],
-        slopes=pd.Series(estimates[1:], predictors),
-        errors=pd.Series(errors[1:], predictors),
+        intercept_error=errors[0],
+        slopes=pd.Series(estimates[1:], kept).reindex(predictors),
+        errors=pd.Series(errors[1:], kept).reindex(predictors),
         sigma=result("sigma")[0],
-        group_intercepts={
-            group: pd.Series(np.array(result("intercepts").rx2(name[group])), levels[group])
-            for group in random
-        },
+        modes=[mode(e.group, each) for e in random for each in [None] * e.intercept + [*e.slopes]],
         singular=bool(result("singular")[0]),
         warnings=result("warnings")[0],
         search=result("search"),
     )
+
+
+def _estimable(rows: pd.DataFrame, predictors: Sequence[str]) -> list[str]:
+    """Those that are no linear function of earlier ones."""
+    centred = rows[list(predictors)].to_numpy() - rows[list(predictors)].mean().to_numpy()
+    left, kept = centred.T @ centred, []
+    for n, whole in enumerate(left.diagonal().copy()):
+        if left[n, n] > _REDUNDANT * whole and whole > 1e-12 * len(rows):
+            left -= np.outer(left[n], left[n]) / left[n, n]
+            kept.append(predictors[n])
+    return kept

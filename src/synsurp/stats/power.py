@@ -1,152 +1,183 @@
-"""Study 1: how much each model's surprisal adds to a baseline regression of reading times."""
+"""Study 1's tables: how much each model adds to a baseline regression of reading times."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping
 from itertools import permutations
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import chi2
 
-from synsurp.corpora.reading_times import ReadingTimes
-from synsurp.corpora.stimuli import KEY
-from synsurp.progress import progress
-from synsurp.stats import lme4
+from synsurp.corpora.frequency import log_frequencies
+from synsurp.corpora.reading_times import ReadingTimes, measured
+from synsurp.corpora.words import KEY
+from synsurp.errors import InputError
+from synsurp.progress import log, progress
+from synsurp.stats.comparison import Comparison, baseline_for, holm
+from synsurp.stats.curves import curve
+from synsurp.stats.design import RESPONSE, values_of
+from synsurp.stats.formulas import Formula, Variable
 from synsurp.stats.held_out import held_out_tables
-from synsurp.stats.predictors import Scaling, describe_times, exclude, surprisal_at, variables_of
+from synsurp.stats.predictors import describe_times, exclude, measures_at, story_of, with_variables
 from synsurp.stats.settings import PowerAnalysis
 from synsurp.stats.surprisal_files import Run
+from synsurp.tables.writing import labelled
+from synsurp.units import BITS_PER_NAT
 
-_TRIM_SD = 3
-_RANDOM: dict[str, list[str]] = {"reader": []}
+UNIGRAM = Run("unigram", 0)
+_FEWEST_ROWS = 30  # of a subset by sentence length
+_NESTED = ["chi_square", "chi_square_with_slopes", "df", "p", "converged", "singular", "cause"]
 
 
-class Subset:
-    """Rows that are trimmed and fitted by themselves."""
-
-    def __init__(self, rows: pd.DataFrame, analysis: PowerAnalysis) -> None:
-        self.analysis = analysis
-        self.terms = [t for t in analysis.baseline if "order" in rows or "order" not in t]
-        self._use(rows)
-        residual = self.design["response"] - self.baseline.predict(self.design, ["reader"])
-        excess = (residual - residual.mean()) / residual.std()
-        self._use(rows[(excess if analysis.rules == "paper" else excess.abs()) <= _TRIM_SD])
-
-    def _use(self, rows: pd.DataFrame) -> None:
-        self.rows = rows
-        self.design = Scaling.of(rows, self.terms).design(rows, self.terms)
-        response = np.log(rows["time"]) if self.analysis.log_time else rows["time"]
-        self.design = self.design.assign(response=response, reader=rows["reader"])
-        self.baseline = self.fit(self.design)
-
-    def with_models(self, *surprisals: pd.DataFrame) -> tuple[pd.DataFrame, Scaling]:
-        """The design with each model's terms, the first's under their own names; and its scale."""
-        terms, parts, scalings = self.analysis.surprisal_terms, [self.design], []
-        for number, surprisal in enumerate(surprisals):
-            rows = self.rows.join(surprisal_at(self.rows, surprisal, variables_of(terms)))
-            scalings.append(Scaling.of(rows, terms))
-            parts.append(scalings[-1].design(rows, terms).add_suffix("'" * number))
-        return pd.concat(parts, axis=1), scalings[0]
-
-    @staticmethod
-    def fit(design: pd.DataFrame) -> lme4.Fit:
-        return lme4.fit(
-            design, "response", list(design.columns.drop(["response", "reader"])), _RANDOM
+def rows_to_fit(
+    corpus: ReadingTimes,
+    counts: Counter[str],
+    models: Mapping[Any, pd.DataFrame],
+    analysis: PowerAnalysis,
+) -> tuple[pd.DataFrame, list[tuple[str, int]]]:
+    """The rows that all models share, before trimming; and how many each step left."""
+    rows = describe_times(*corpus, counts, analysis.rules)
+    names = [name for name in analysis.names() if name != "order"]
+    rows = with_variables(rows, [analysis.response, *names])
+    baseline = baseline_for(analysis, rows)
+    formula = Formula(baseline.fixed + analysis.tested, baseline.random)
+    rows = with_variables(rows, formula.names())
+    response = values_of(Variable(analysis.response), rows)
+    if response.dtype == "category":
+        raise InputError(f"the response {analysis.response} holds text, and not numbers")
+    if analysis.response != "time":
+        response = measured(response, signed=None)
+    if analysis.log_time and (negative := (response[~rows["excluded"]] <= 0).sum()):
+        raise InputError(
+            f"{negative:,} values of the response are negative or zero, so it has no logarithm. "
+            "For a signed measure, give `--no-log-time`, or `signed: true` in a study's corpus"
         )
+    rows[RESPONSE] = np.log(response.where(response > 0)) if analysis.log_time else response
+    return exclude(rows, formula, models.values(), drop_unseen=analysis.rules == "paper")
 
 
 def analyse(
-    rows: pd.DataFrame, runs: Mapping[Run, pd.DataFrame], analysis: PowerAnalysis
+    corpus: ReadingTimes,
+    counts: Counter[str],
+    runs: Mapping[Run, pd.DataFrame],
+    analysis: PowerAnalysis,
+    with_unigram: bool = False,
 ) -> dict[str, pd.DataFrame]:
-    """The tables ppp, nested, exclusions, heldout and heldout_pairs, from described times."""
-    rows, account = exclude(rows, variables_of(analysis.terms), runs.values(), drop_unseen=True)
+    """The tables that docs/analyses.md lists, by name."""
+    rows, account = rows_to_fit(corpus, counts, runs, analysis)
+    if with_unigram and analysis.measures() == {"surprisal_bits"}:
+        control = _unigram(corpus, counts)
+        if measures_at(rows, control, analysis.names()).notna().all(axis=None):
+            runs = {**runs, UNIGRAM: control}
+        else:
+            log("no unigram control: the corpus has no row for some of the words that it needs")
+    means, models = _with_means_of_seeds(runs, analysis)
     long = rows["sentence_length"] >= rows["sentence_length"].mean()
-    parts = {"all": rows} | ({} if long.all() else {"long": rows[long], "short": rows[~long]})
-    averaged = _average_seeds(runs)
+    parts = {"all": rows}
+    if min(long.sum(), (~long).sum()) >= _FEWEST_ROWS:
+        parts |= {"long": rows[long], "short": rows[~long]}
     exclusions = [("all", *step) for step in account]
-    power, nested, subsets = [], [], {}
-    with progress("fitting", len(parts) * len(runs)) as advance:
+    subsets, power, nested = {}, [], []
+    with progress("fitting", len(parts) * (len(runs) + len(means) ** 2)) as advance:
         for name, part in parts.items():
-            subsets[name] = subset = Subset(part, analysis)
+            subsets[name] = subset = Comparison(part, analysis, models)
             if name != "all":
                 exclusions += [(name, "all rows", len(rows)), (name, "sentence length", len(part))]
             exclusions.append((name, "trimmed residuals", len(subset.rows)))
-            for run, surprisal in runs.items():
+            for run in runs:
                 labels = {"model": run.model, "seed": run.seed, "subset": name}
-                power.append(labels | predictive_power(subset, surprisal))
+                power.append(labels | predictive_power(subset, run))
                 advance(1)
-            nested += [{"subset": name} | test for test in _nested_tests(subset, averaged)]
+            for test in _nested_tests(subset, means):
+                nested.append({"subset": name} | test)
+                advance(1)
+    everything = subsets["all"]
+    log(story_of([*account, ("trimmed residuals", len(everything.rows))]))
     lost = pd.DataFrame(exclusions, columns=["subset", "step", "rows_left"])
     lost.insert(2, "rows_lost", -lost.groupby("subset")["rows_left"].diff().fillna(0).astype(int))
-    everything = subsets["all"]
-    designs = {model: everything.with_models(each)[0] for model, each in averaged.items()}
-    sentences = everything.rows["sentence_id"]
+    tests = pd.DataFrame(nested).astype({"df": "Int64"})
+    families = tests.groupby(["subset", tests["base"] == "baseline"])
+    tests.insert(tests.columns.get_loc("p") + 1, "p_holm", families["p"].transform(holm))
+    curves = [labelled(curve(everything, key), model=model) for model, key in means.items()]
     return {
-        "ppp": pd.DataFrame(power),
-        "nested": pd.DataFrame(nested),
+        "ppp": pd.DataFrame(power).astype({"df": "Int64"}),
+        "nested": tests,
         "exclusions": lost,
-        **held_out_tables(Subset.fit, everything.design, designs, sentences, analysis),
+        **held_out_tables(everything, means),
+        **_fit_tables(subsets, list(runs)),
+        "curve": pd.concat(curves),
     }
 
 
-def default_subset(
-    corpus: ReadingTimes, counts: Counter[str], surprisals: Iterable[pd.DataFrame]
-) -> Subset:
-    """The rows of the default analysis that all of `surprisals` share."""
-    analysis = PowerAnalysis()
-    rows = describe_times(*corpus, counts, analysis.rules)
-    rows, _ = exclude(rows, variables_of(analysis.terms), surprisals, drop_unseen=True)
-    return Subset(rows, analysis)
+def predictive_power(subset: Comparison, model: Hashable) -> dict[str, Any]:
+    test, rows = subset.test(model), len(subset.rows)
+    gain = test.pop("delta_loglik")
+    return {"n": rows, "delta_loglik": gain, "delta_loglik_per_token": gain / rows, **test}
 
 
-def predictive_power(subset: Subset, surprisal: pd.DataFrame) -> dict[str, Any]:
-    """The gain over the baseline. Slopes are in units of the response for each bit."""
-    design, scaling = subset.with_models(surprisal)
-    fit = subset.fit(design)
-    gain = fit.log_likelihood - subset.baseline.log_likelihood
-    return {
-        "n": len(design),
-        "delta_loglik": gain,
-        "delta_loglik_per_token": gain / len(design),
-        **_likelihood_ratio(subset.baseline, fit, subset.analysis.surprisal_terms),
-        "slope": fit.slopes["surp"] / scaling.deviation["surp"],
-        "slope_se": fit.errors["surp"] / scaling.deviation["surp"],
-        "converged": not fit.warnings,
-    }
-
-
-def _nested_tests(subset: Subset, models: Mapping[str, pd.DataFrame]) -> Iterator[dict[str, Any]]:
+def _nested_tests(subset: Comparison, models: Mapping[str, Run]) -> Iterator[dict[str, Any]]:
     """What `added` explains beyond `base`, for each model and the baseline, in both directions."""
-    terms = subset.analysis.surprisal_terms
-    alone = {name: subset.fit(subset.with_models(each)[0]) for name, each in models.items()}
-    for name, fit in alone.items():
-        test = _likelihood_ratio(subset.baseline, fit, terms)
-        yield {"base": "baseline", "added": name, **test, "sign": _sign(fit)}
-    together: dict[frozenset[str], lme4.Fit] = {}
-    for base, added in permutations(models, 2):
-        if (pair := frozenset([base, added])) not in together:
-            together[pair] = subset.fit(subset.with_models(models[base], models[added])[0])
-            term = "surp'"
-        else:
-            term = "surp"
-        test = _likelihood_ratio(alone[base], together[pair], terms)
-        yield {"base": base, "added": added, **test, "sign": _sign(together[pair], term)}
+    pairs = [*((None, name) for name in models), *permutations(models, 2)]
+    for base, added in pairs:
+        test = subset.test(models[added], None if base is None else models[base])
+        sign = "positive" if test["slope"] > 0 else "negative" if test["slope"] < 0 else ""
+        labels = {"base": "baseline" if base is None else base, "added": added}
+        yield labels | {key: test[key] for key in _NESTED} | {"sign": sign}
 
 
-def _sign(fit: lme4.Fit, term: str = "surp") -> str:
-    return "positive" if fit.slopes[term] > 0 else "negative" if fit.slopes[term] < 0 else ""
+def _fit_tables(subsets: Mapping[str, Comparison], runs: list[Run]) -> dict[str, pd.DataFrame]:
+    """The fits behind `ppp`, and the coefficients of the baseline and of each model's fullest."""
+    fits, coefficients = [], []
+    for name, subset in subsets.items():
+        response = Variable(subset.analysis.response, "log" * subset.analysis.log_time)
+        baseline = subset.fit([], [], False)
+        for run in [None, *runs]:
+            labels: dict[str, Any] = {"model": "baseline", "seed": None, "subset": name}
+            made = [baseline]
+            if run:
+                labels |= {"model": run.model, "seed": run.seed}
+                fullest = subset.fullest(run)
+                made = [subset.fit([run], [], False), subset.fit([run], [run], False)]
+                if fullest is not made[-1]:
+                    made += [subset.fit([run], [], True), fullest]
+                made = [each for each in made if each is not baseline]
+            coefficients.append(labelled(made[-1].coefficients(), **labels))
+            fits += [
+                labels
+                | {
+                    "formula": f"{response} ~ {design.written()}",
+                    "n": len(subset.rows),
+                    "loglik": fit.log_likelihood,
+                    "converged": not fit.warnings,
+                    "singular": fit.singular,
+                    "redundant": ", ".join(fit.slopes.index[fit.slopes.isna()]),
+                    "warnings": fit.warnings,
+                }
+                for design, fit in made
+            ]
+    tables = {"fits": pd.DataFrame(fits), "coefficients": pd.concat(coefficients)}
+    return {name: table.astype({"seed": "Int64"}) for name, table in tables.items()}
 
 
-def _likelihood_ratio(smaller: lme4.Fit, larger: lme4.Fit, added: Sequence[str]) -> dict[str, Any]:
-    statistic = max(0.0, 2 * (larger.log_likelihood - smaller.log_likelihood))
-    return {"chi_square": statistic, "df": len(added), "p": chi2.sf(statistic, len(added))}
+def _unigram(corpus: ReadingTimes, counts: Counter[str]) -> pd.DataFrame:
+    """Each whole word's surprisal by its count plus one, or by the corpus's own frequencies."""
+    words, times = corpus
+    if "freq" in times:
+        log_count = words.join(times.groupby(KEY)["freq"].first(), on=KEY)["freq"]
+    else:
+        log_count = log_frequencies(words["word"], counts, "default")
+    total = np.log(counts.total() + len(counts) + 1)
+    return words.assign(surprisal_bits=(total - log_count) * BITS_PER_NAT)
 
 
-def _average_seeds(runs: Mapping[Run, pd.DataFrame]) -> dict[str, pd.DataFrame]:
-    return {
-        model: pd.concat(each for run, each in runs.items() if run.model == model)
-        .groupby(KEY, as_index=False)["surprisal_bits"]
-        .mean()
-        for model in dict.fromkeys(run.model for run in runs)
-    }
+def _with_means_of_seeds(
+    runs: Mapping[Run, pd.DataFrame], analysis: PowerAnalysis
+) -> tuple[dict[str, Run], dict[Run, pd.DataFrame]]:
+    """The run that stands for each model in tests between models; and all runs with those."""
+    means, tables = {}, dict(runs)
+    for model in dict.fromkeys(run.model for run in runs):
+        seeds = [run for run in runs if run.model == model]
+        means[model] = seeds[0] if len(seeds) == 1 else Run(model, seed=-1)
+        by_word = pd.concat(runs[run] for run in seeds).groupby(KEY, as_index=False)
+        tables.setdefault(means[model], by_word[sorted(analysis.measures())].mean())
+    return means, tables

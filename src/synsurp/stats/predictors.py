@@ -1,44 +1,47 @@
-"""From words, reading times and surprisal to the rows that a regression is fitted on."""
+"""From words, reading times and a model's measures to the variables of a regression."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
 from synsurp.corpora.frequency import Rules, log_frequencies
-from synsurp.corpora.stimuli import KEY
+from synsurp.corpora.words import KEY, SENTENCE, with_sentences
 from synsurp.errors import InputError
-from synsurp.stats.settings import LAGS
+from synsurp.stats.design import RESPONSE, values_of
+from synsurp.stats.formulas import Formula
+from synsurp.stats.settings import LAGS, MEASURES, is_measure, lag_of
+from synsurp.tables.table import header_key
+from synsurp.text.tokens import visible
 
 _LINE_CHARACTERS, _LINE_WORDS = 80, 13  # of ZuCo's screen
 
 
-def variables_of(terms: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(variable for term in terms for variable in term.split(":")))
-
-
-def _earlier(rows: pd.DataFrame, words: pd.DataFrame, column: str, lag: int) -> pd.Series:
+def _earlier(
+    rows: pd.DataFrame, source: pd.DataFrame, column: str, lag: int, key: list[str] = KEY
+) -> pd.Series:
     """For each row, `column` of the word that stands `lag` places before it in the text."""
-    later = words.assign(word_index=words["word_index"] + lag).set_index(KEY)[column]
-    return rows[KEY].join(later, on=KEY)[column]
+    later = source[key].assign(word_index=source["word_index"] + lag, value=source[column])
+    return rows[key].join(later.drop_duplicates(key).set_index(key), on=key)["value"]
 
 
 def describe_words(words: pd.DataFrame, counts: Counter[str], rules: Rules) -> pd.DataFrame:
     """The predictors that follow from the text, before any row is dropped."""
-    words = words.assign(length=words["word"].str.len(), position=words["word_index"])
+    words = with_sentences(words, split=False).assign(length=words["word"].map(visible).str.len())
     if "freq" not in words:
         words["freq"] = log_frequencies(words["word"], counts, rules)
-    sentences = words.groupby("sentence_id", sort=False)
-    words["sentence_length"] = sentences["word_index"].transform("max") + 1
-    words["is_last"] = words["word_index"] == words["sentence_length"] - 1
+    sentences = words.groupby(SENTENCE, sort=False)
+    first = sentences["word_index"].transform("min").where(words["sentence_index"] > 0, 0)
+    words["position"] = words["word_index"] - first
+    words["sentence_length"] = sentences["word_index"].transform("max") - first + 1
+    words["is_last"] = words["position"] == words["sentence_length"] - 1
     if rules == "paper":
         words["is_last"] |= sentences["length"].transform(_ends_line).astype(bool)
     for column in ("length", "freq"):
         for prefix, lag in LAGS.items():
-            if lag:
-                words[prefix + column] = _earlier(words, words, column, lag)
+            words[prefix + column] = _earlier(words, words, column, lag)
     return words
 
 
@@ -57,72 +60,90 @@ def describe_times(
 ) -> pd.DataFrame:
     """Each reading time with its word's predictors. Those that the corpus brings take over."""
     if "freq" in times:
-        words = words.join(times.groupby(KEY)["freq"].first().fillna(0), on=KEY)
+        given = times.groupby(KEY)["freq"].first()
+        words = words.join(given.fillna(0) if rules == "paper" else given, on=KEY)
+        times = times.drop(columns="freq")
     described = describe_words(words, counts, rules)
     return times.merge(
         described.drop(columns=times.columns.drop(KEY), errors="ignore"), "left", KEY
     )
 
 
-def surprisal_at(
-    rows: pd.DataFrame, surprisal: pd.DataFrame, variables: Sequence[str]
-) -> pd.DataFrame:
-    """The surprisal variables of each row; NaN where the model gave none."""
-    lags = {f"{prefix}surp": lag for prefix, lag in LAGS.items()}
-    wanted = [name for name in variables if name in lags]
-    columns = {name: _earlier(rows, surprisal, "surprisal_bits", lags[name]) for name in wanted}
-    return pd.DataFrame(columns, index=rows.index)
+def with_variables(rows: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
+    """Give each name a column: one of another spelling, or a lag. Models' measures come later."""
+
+    def spelled(name: str) -> str | None:
+        alike = [column for column in rows if header_key(column) == header_key(name)]
+        return name if name in rows else next(iter(alike), None)
+
+    added = {}
+    for name in (name for name in names if not is_measure(name)):
+        base, lag = (name, 0) if spelled(name) else lag_of(name)
+        if (column := spelled(base)) is None:
+            raise InputError(
+                f"the formula needs a column {base!r}, and there is none. There are "
+                f"{', '.join(each for each in rows if not lag_of(each)[1])}; a model's "
+                f"{', '.join(MEASURES)}; and their lags, such as prev_freq"
+            )
+        if lag:  # what differs between readers comes from the same reader's row
+            by_reader = "reader" in rows and rows.groupby(KEY)[column].nunique().max() > 1
+            known = rows[rows[column].notna()].sort_values("excluded", kind="stable")
+            added[name] = _earlier(rows, known, column, lag, ["reader"] * int(by_reader) + KEY)
+        else:
+            added[name] = rows[column]
+    return rows.assign(**added)
+
+
+def measures_at(rows: pd.DataFrame, scored: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
+    """Those of `names` that are a model's, for each row; NaN where the model gave none."""
+    lags = {name: lag_of(name) for name in names if is_measure(name)}
+    columns = {
+        name: _earlier(rows, scored, MEASURES[base], lag) for name, (base, lag) in lags.items()
+    }
+    return pd.DataFrame(columns, index=rows.index, dtype=float)
 
 
 def exclude(
-    rows: pd.DataFrame,
-    variables: Sequence[str],
-    surprisals: Iterable[pd.DataFrame],
-    drop_unseen: bool,
+    rows: pd.DataFrame, formula: Formula, models: Iterable[pd.DataFrame], drop_unseen: bool
 ) -> tuple[pd.DataFrame, list[tuple[str, int]]]:
     """The rows that all models share, and how many were left after each step."""
-    steps: dict[str, pd.Series] = {
+    steps: dict[str, pd.Series | np.ndarray] = {
         "excluded by the corpus": rows["excluded"],
-        "no reading time": rows["time"].isna(),
-        "first word": rows["word_index"] == 0,
+        "no reading time": rows[RESPONSE].isna(),
+        "first word": rows["position"] == 0,
         "last word": rows["is_last"] == 1,
     }
+    common = [name for name in formula.names() if not is_measure(name)]
     if drop_unseen:
-        frequencies = rows[[name for name in variables if name.endswith("freq")]]
-        steps["unseen word or previous word"] = (frequencies.isin([0, -np.inf])).any(axis=1)
-    steps["a predictor is missing"] = ~np.isfinite(rows.filter(variables)).all(axis=1)
-    places = rows[KEY].drop_duplicates()
-    lacking = np.zeros(len(places), dtype=bool)
-    for surprisal in surprisals:
-        lacking |= ~np.isfinite(surprisal_at(places, surprisal, variables)).all(axis=1).to_numpy()
-    steps["a model has no surprisal"] = rows.set_index(KEY).index.isin(
-        places[lacking].set_index(KEY).index
-    )
+        frequencies = rows[[name for name in common if lag_of(name)[0] == "freq"]]
+        steps["unseen word or previous word"] = frequencies.isin([0, -np.inf]).any(axis=1)
+    steps["a predictor is missing"] = _incomplete(rows[common], formula)
+    steps["a model has no surprisal"] = lacking = np.zeros(len(rows), dtype=bool)
+    place, places = rows.groupby(KEY, sort=False).ngroup(), rows[KEY].drop_duplicates()
+    for scored in models:
+        lacking |= _incomplete(measures_at(places, scored, formula.names()), formula)[place]
     kept, account = np.ones(len(rows), dtype=bool), [("all rows", len(rows))]
     for step, dropped in steps.items():
         kept &= ~np.asarray(dropped)
         account.append((step, int(kept.sum())))
     if not kept.any():
-        story = "; ".join(f"{step}: {left}" for step, left in account)
-        raise InputError(f"no row is left to fit. Rows left after each step: {story}")
+        raise InputError(f"no row is left to fit. {story_of(account)}")
     return rows[kept].reset_index(drop=True), account
 
 
-class Scaling(NamedTuple):
-    """The means and standard deviations of the rows that a model is fitted on."""
+def _incomplete(columns: pd.DataFrame, formula: Formula) -> np.ndarray:
+    missing = columns.isna().any(axis=1)
+    for variable in formula.variables():
+        if variable.name in columns:
+            missing |= values_of(variable, columns).isna()
+    return np.asarray(missing)
 
-    mean: pd.Series
-    deviation: pd.Series
 
-    @classmethod
-    def of(cls, rows: pd.DataFrame, terms: Sequence[str]) -> "Scaling":
-        values = rows[variables_of(terms)]
-        if len(constant := values.columns[values.max() == values.min()]):
-            raise InputError(f"{constant[0]} is the same in every row, so it cannot be a predictor")
-        return cls(values.mean(), values.std())
-
-    def design(self, rows: pd.DataFrame, terms: Sequence[str]) -> pd.DataFrame:
-        """One column a term: a z-score, or a product of z-scores."""
-        z = (rows[self.mean.index] - self.mean) / self.deviation
-        columns = {term: z[term.split(":")].prod(axis=1, skipna=False) for term in terms}
-        return pd.DataFrame(columns, index=rows.index)
+def story_of(account: Sequence[tuple[str, int]]) -> str:
+    """From the rows that were left after each step."""
+    lost = [
+        f"{before - left:,} {step}"
+        for (_, before), (step, left) in pairwise(account)
+        if left < before
+    ]
+    return f"{account[-1][1]:,} of {account[0][1]:,} rows are fitted. Left out: {'; '.join(lost)}"

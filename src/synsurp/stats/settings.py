@@ -1,79 +1,162 @@
-"""The regressions of both studies."""
+"""What a regression is: one specification for `compare` and for both studies."""
 
 import re
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
 from synsurp.settings import Settings
+from synsurp.stats.formulas import Formula, Term, distinct, parse_formula
 
-LAGS = {"": 0, "prev_": 1, "prev2_": 2, "prev3_": 3}
-_VARIABLE = rf"(order|position|({'|'.join(LAGS)})(surp|freq|length))"
+POWER_TABLES = (
+    "ppp",
+    "nested",
+    "exclusions",
+    "heldout",
+    "heldout_pairs",
+    "fits",
+    "coefficients",
+    "curve",
+)
+LAGS = {"prev_": 1, "prev2_": 2, "prev3_": 3}
+# The columns of `score` that differ from model to model.
+MEASURES = {"surp": "surprisal_bits"} | {
+    name: name
+    for name in (
+        "surprisal_bits",
+        "surprisal_corrected_bits",
+        "entropy_bits",
+        "entropy_change_bits",
+        "parser_actions",
+        "stack_depth",
+    )
+}
+_DEFAULT = re.compile(r"^\s*~?\s*\.(?=\s|[-+*]|$)")
 
 
-def _term(text: str) -> str:
-    if not re.fullmatch(rf"{_VARIABLE}(:{_VARIABLE})*", text):
-        raise ValueError(
-            f"{text!r} is no term. Use order, position, or surp, freq or length with an optional "
-            "prev_, prev2_ or prev3_, and join them with : for a product"
-        )
+def lag_of(name: str) -> tuple[str, int]:
+    """`prev2_freq` is `freq`, two words earlier."""
+    for prefix, lag in LAGS.items():
+        if name.startswith(prefix):
+            return name.removeprefix(prefix), lag
+    return name, 0
+
+
+def is_measure(name: str) -> bool:
+    return lag_of(name)[0] in MEASURES
+
+
+def has_measure(term: Term) -> bool:
+    return any(is_measure(variable.name) for variable in term)
+
+
+def _parses(text: str) -> str:
+    parse_formula(_DEFAULT.sub("x", text))
     return text
 
 
-Term = Annotated[str, AfterValidator(_term)]
+def _fixed_only(text: str) -> str:
+    if (formula := parse_formula(text)).random or not formula.fixed:
+        raise ValueError(f"{text!r} is no term: random effects go in the baseline")
+    return text
 
 
-def has_surprisal(term: str) -> bool:
-    return "surp" in term
+Terms = tuple[Annotated[str, AfterValidator(_fixed_only)], ...]
+
+
+def _parsed(texts: tuple[str, ...]) -> tuple[Term, ...]:
+    return distinct(term for text in texts for term in parse_formula(text).fixed)
 
 
 class Regression(Settings):
-    terms: tuple[Term, ...]
+    default_baseline: ClassVar[str]
+
+    baseline: Annotated[str, AfterValidator(_parses)] = "."
+    """A formula's right-hand side in lme4's notation. A leading `.` is the default's fixed effects.
+    With no random effect of its own, it gets the default's."""
+    predictors: Terms = Field(("surp", "prev_surp"), min_length=1)
+    """The terms under test. The first one's slope is reported."""
+    terms: Terms | None = None
+    """All fixed effects as one list, in place of both. Those with a model's measure are tested."""
+    reader_slopes: Terms | None = None
+    """The predictors whose slopes vary by reader. By default all, but none under `rules: paper`."""
 
     @property
-    def baseline(self) -> list[str]:
-        return [term for term in self.terms if not has_surprisal(term)]
+    def formula(self) -> Formula:
+        """The baseline."""
+        if self.terms:
+            return Formula(tuple(term for term in _parsed(self.terms) if not has_measure(term)))
+        return parse_formula(_DEFAULT.sub(f"({self.default_baseline})", self.baseline))
 
     @property
-    def surprisal_terms(self) -> list[str]:
-        return [term for term in self.terms if has_surprisal(term)]
+    def tested(self) -> tuple[Term, ...]:
+        if self.terms:
+            tested = filter(has_measure, _parsed(self.terms))
+            return tuple(sorted(tested, key=lambda term: [v.name for v in term] != ["surp"]))
+        return tuple(t for t in _parsed(self.predictors) if t not in self.formula.fixed)
+
+    @property
+    def varying(self) -> tuple[Term, ...]:
+        return self.tested if self.reader_slopes is None else _parsed(self.reader_slopes)
+
+    def names(self) -> list[str]:
+        """The variables of the baseline and the predictors."""
+        return Formula(self.formula.fixed + self.tested, self.formula.random).names()
+
+    def measures(self) -> set[str]:
+        """The columns of `score` that are needed."""
+        return {MEASURES[lag_of(name)[0]] for name in self.names() if is_measure(name)}
 
     @model_validator(mode="after")
-    def _tests_surprisal(self) -> Self:
-        if "surp" not in self.terms or len(set(self.terms)) < len(self.terms):
-            raise ValueError("terms must include surp, and none twice")
+    def _consistent(self) -> Self:
+        if self.terms and (self.baseline, self.predictors) != (".", ("surp", "prev_surp")):
+            raise ValueError("give either terms, or baseline and predictors")
+        if not self.tested:
+            raise ValueError("nothing is under test: add a term such as surp, outside the baseline")
+        if not set(self.varying) <= {*self.tested, *self.formula.fixed}:
+            raise ValueError("reader_slopes must be among the terms")
         return self
 
 
 class PowerAnalysis(Regression):
-    """Study 1's regression, which has an intercept for each reader."""
+    """An analysis of study 1. docs/analyses.md describes the notation and the defaults."""
 
-    terms: tuple[Term, ...] = tuple(
-        "order position length prev_length freq prev_freq surp prev_surp".split()
-    )
-    """The fixed effects, each z-scored. The baseline has all but those with `surp`."""
+    default_baseline = "order + position + length + prev_length + freq + prev_freq"
+
+    response: str = "time"
+    """The corpus's `time`, or another of its columns."""
     log_time: bool = True
-    """Whether the response is the logarithm of the reading time."""
+    """Whether its logarithm is fitted."""
     rules: Literal["default", "paper"] = "default"
-    """`paper` takes frequency, last words and trimming from the authors' released code."""
+    """`paper` takes random effects, frequency, last words and trimming from the authors' code."""
     folds: int = Field(10, ge=2, le=100)
     """Folds of sentences for held-out predictive power."""
     permutations: int = Field(10_000, ge=1, le=1_000_000)
     """Sign flips in each permutation test."""
 
+    @property
+    def varying(self) -> tuple[Term, ...]:
+        return () if self.rules == "paper" and self.reader_slopes is None else super().varying
+
+    @property
+    def usual_name(self) -> str:
+        return "published" if self.rules == "paper" else "default"
+
+    def with_covariates(self, covariates: tuple[str, ...]) -> Self:
+        if self.terms:
+            return self.model_copy(update={"terms": self.terms + covariates})
+        return self.model_copy(update={"baseline": " + ".join([self.baseline, *covariates])})
+
 
 class FillerAnalysis(Regression):
-    """Study 2's regression on raw ms, which has intercepts for readers and sentences."""
+    """Study 2's regression on raw ms. By default, readers and sentences have random intercepts."""
 
-    terms: tuple[Term, ...] = tuple(
-        "surp prev_surp position freq length prev_freq prev_length".split()
-    )
-    """The fixed effects, each z-scored on the fillers."""
-    reader_slopes: tuple[Term, ...] = ("surp", "prev_surp")
-    """The terms that also vary by reader."""
+    default_baseline = "position + freq + length + prev_freq + prev_length"
 
     @model_validator(mode="after")
-    def _slopes_are_terms(self) -> Self:
-        if not set(self.reader_slopes) <= set(self.terms) or "order" in ":".join(self.terms):
-            raise ValueError("reader_slopes must be among the terms, and items have no order")
+    def _holds_for_items(self) -> Self:
+        names = [each.name for each in Formula(self.formula.fixed + self.tested).variables()]
+        known = {"position", "freq", "length", *MEASURES}
+        if unknown := [name for name in names if lag_of(name)[0] not in known]:
+            raise ValueError(f"items have no {unknown[0]}, so it cannot predict their times")
         return self

@@ -1,14 +1,19 @@
 """Reading surprisal files for the statistics."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
 
-from synsurp.corpora.stimuli import KEY
+from synsurp.corpora.reading_times import ReadingTimes, own_column
+from synsurp.corpora.words import KEY, check_same_words
 from synsurp.errors import InputError
+from synsurp.stats.settings import MEASURES
 from synsurp.tables.reading import read_table
 from synsurp.tables.writing import read_record
+
+_COMPUTED = ("order", "position", "length", "freq", "reader", "time")  # never taken from stimuli
 
 
 class Run(NamedTuple):
@@ -17,45 +22,46 @@ class Run(NamedTuple):
     beam: int = 0
 
 
-def read_surprisal(path: Path) -> pd.DataFrame:
-    """KEY, word and surprisal_bits, once for each word."""
-    names = [*KEY, "word", "surprisal_bits"]
-    table = read_table(path, names, only=names)
+def read_surprisal(
+    path: Path, measures: Collection[str] = ("surprisal_bits",), own: Collection[str] = ()
+) -> pd.DataFrame:
+    """A word table with `measures`, and those of the stimuli's `own` columns that are there."""
+    needed = [*KEY, "word", *measures]
+    table = read_table(path, [*KEY, "word"], only=[*needed, "sentence_index", *own])
     read_record(path)  # refuses a later format
     rows = pd.DataFrame(
         {
             "sentence_id": table.text("sentence_id"),
             "word_index": table.whole_numbers("word_index"),
-            "word": table.text("word", may_be_empty=True),
-            "surprisal_bits": table.numbers("surprisal_bits"),
+            "word": table.shown("word", may_be_empty=True),
         }
-    ).drop_duplicates()
+    )
+    if lacking := [name for name in measures if not table.has(name)]:
+        raise InputError(f"{path}: no column {lacking[0]!r}, which the analysis needs")
+    rows = rows.assign(**{name: table.numbers(name) for name in measures}).drop_duplicates()
     if (again := rows.duplicated(KEY)).any():
         table.fail(again, "an earlier row gives this word another text or surprisal")
+    for name in table.others(*needed, *_COMPUTED, *MEASURES).columns:
+        rows[name] = own_column(table, name)
     return rows.reset_index(drop=True)
 
 
-def read_runs(paths: list[Path]) -> dict[Run, pd.DataFrame]:
+def check_scored(corpus: ReadingTimes, scored: pd.DataFrame, source: object) -> None:
+    """Sentences of which every row is excluded need no surprisal."""
+    used = corpus.times.loc[~corpus.times["excluded"], "sentence_id"].unique()
+    check_same_words(corpus.words[corpus.words["sentence_id"].isin(used)], scored, source)
+
+
+def read_runs(paths: list[Path], corpus: ReadingTimes | None = None) -> dict[Run, pd.DataFrame]:
     """The workflow's files, which record their own model, seed and beam."""
-    records = map(read_record, paths)
-    runs = [Run(record["model"], record["seed"], record["beam"]) for record in records]
-    return dict(zip(runs, map(read_surprisal, paths), strict=True))
-
-
-def check_words(words: pd.DataFrame, surprisal: pd.DataFrame, source: object) -> None:
-    """Refuse surprisal for other words than the ones that were read."""
-    both = words.merge(surprisal[surprisal["word"] != ""], on=KEY, suffixes=("", "_scored"))
-    if both.empty:
-        raise InputError(
-            f"{source}: no sentence_id in common with the reading times "
-            f"({surprisal['sentence_id'].iloc[0]!r} here, {words['sentence_id'].iloc[0]!r} there)"
-        )
-    if len(differs := both[both["word"] != both["word_scored"]]):
-        sentence, index, read, scored = differs.iloc[0][[*KEY, "word", "word_scored"]]
-        raise InputError(
-            f"{source}: word {index} of sentence {sentence} is {scored!r}, "
-            f"but the reading times have {read!r}"
-        )
+    runs = {}
+    for path in paths:
+        record, scored = read_record(path), pd.read_parquet(path)
+        scored = scored.filter([*KEY, "word", *MEASURES]).fillna({"word": ""})
+        if corpus:
+            check_scored(corpus, scored, path)
+        runs[Run(record["model"], record["seed"], record["beam"])] = scored
+    return runs
 
 
 def by_model(paths: list[Path]) -> dict[str, list[Path]]:

@@ -18,7 +18,10 @@ def check_lme4() -> str:
     random = np.random.default_rng(0)
     rows = pd.DataFrame({"group": np.arange(400) % 10, "x": random.normal(size=400)})
     rows["y"] = 2 * rows["x"] + rows["group"] + random.normal(size=400)
-    if not abs((slope := lme4.fit(rows, "y", ["x"], {"group": []}).slopes["x"]) - 2) < 0.2:
+    if (
+        not abs((slope := lme4.fit(rows, "y", ["x"], [lme4.RandomEffect("group")]).slopes["x"]) - 2)
+        < 0.2
+    ):
         raise InputError(f"a planted slope of 2 was fitted as {slope}")
     return "fits; " + ", ".join(f"{name} {version}" for name, version in lme4.versions().items())
 

@@ -6,17 +6,19 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
-from synsurp.corpora.corpus_settings import ReadingCorpus, ReadySurprisal
+from synsurp.corpora.corpus_settings import FrequencyColumns, ReadingCorpus, ReadySurprisal
 from synsurp.corpora.treebank_settings import Treebank
 from synsurp.models.architectures import ARCHITECTURES, Architecture
+from synsurp.models.folders import find_model, stored_architecture
 from synsurp.search.settings import Beam, Caps
 from synsurp.settings import Settings
+from synsurp.silver.settings import Silver
 from synsurp.simulation.settings import Simulation
 from synsurp.stats.settings import FillerAnalysis, PowerAnalysis
 from synsurp.text.pieces import PieceSettings
 from synsurp.training.settings import TrainingSettings
 
-_RESERVED = {"published", "baseline", "human", "no-surprisal"}
+_RESERVED = {"published", "baseline", "human", "no-surprisal", "unigram"}
 
 
 def _distinct(values: tuple[Any, ...]) -> tuple[Any, ...]:
@@ -31,9 +33,8 @@ def _free(name: str) -> str:
     return name
 
 
-Name = Annotated[
-    str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$"), AfterValidator(_free)
-]
+AnyName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$")]
+Name = Annotated[AnyName, AfterValidator(_free)]
 Names = Annotated[tuple[Name, ...], AfterValidator(_distinct)]
 Width = Annotated[int, Field(ge=1, le=100_000)]
 Widths = Annotated[tuple[Width, ...], Field(min_length=1), AfterValidator(_distinct)]
@@ -42,7 +43,7 @@ Seeds = Annotated[tuple[Seed, ...], Field(min_length=1), AfterValidator(_distinc
 
 
 class Model(Settings):
-    """A row of `models`. A model is trained here, unless it has `huggingface` or `ready`."""
+    """A row of `models`. It is trained here, unless it has `load`, `huggingface` or `ready`."""
 
     like: str | None = None
     """The architecture to start from. By default, the one with the row's own name."""
@@ -52,6 +53,9 @@ class Model(Settings):
     """Changes to the study's `training`."""
     seeds: Seeds | None = None
     """In place of the study's `seeds`."""
+    load: str | None = None
+    """A shipped model's name, or a model folder, in which `{seed}` stands for each seed. Without
+    that, it has the one seed 0."""
     huggingface: str | None = None
     """The name or folder of a causal language model. It has the one seed 0."""
     leading_space: bool = False
@@ -60,13 +64,20 @@ class Model(Settings):
 
     @property
     def is_trained(self) -> bool:
-        return not self.huggingface and not self.ready
+        return not (self.load or self.huggingface or self.ready)
+
+    @property
+    def is_ours(self) -> bool:
+        """Whether it is a model folder, trained here or not."""
+        return self.is_trained or bool(self.load)
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
         trained = self.like or self.architecture or self.training
-        if sum(map(bool, [trained, self.huggingface, self.ready])) > 1:
-            raise ValueError("a model is trained, or huggingface, or ready, and only one of these")
+        if sum(map(bool, [trained, self.load, self.huggingface, self.ready])) > 1:
+            raise ValueError(
+                "a model is trained, loaded, huggingface or ready, and only one of these"
+            )
         return self
 
 
@@ -93,7 +104,27 @@ class Study1(Settings):
     """Names from `models`. By default, all."""
     word_beam: Width = 10
     """For syntactic models."""
+    analyses: dict[AnyName, dict[str, Any]] = {}
+    """By name, changes to `regression`, and perhaps a list of the `corpora` to run them on.
+    `published` starts from `rules: paper`. By default, `regression` is run as it is."""
     regression: PowerAnalysis = PowerAnalysis()
+
+    def analysis(self, name: str) -> PowerAnalysis:
+        values = self.regression.model_dump() | ({"rules": "paper"} if name == "published" else {})
+        changes = {
+            key: each for key, each in self.analyses.get(name, {}).items() if key != "corpora"
+        }
+        return PowerAnalysis.checked(values | changes, f"study1.analyses.{name}")
+
+    def runs(self) -> list[tuple[str, str]]:
+        """Each corpus with each of its analyses."""
+        analyses = self.analyses or {self.regression.usual_name: {}}
+        return [
+            (corpus, name)
+            for corpus in self.corpora
+            for name, changes in analyses.items()
+            if corpus in changes.get("corpora", self.corpora)
+        ]
 
 
 class Study2(Settings):
@@ -130,11 +161,15 @@ class Config(Settings):
     seeds: Seeds = (1, 2, 3)
     """One model is trained for each."""
     frequency: tuple[Path, ...] = (Path("$DATA/frequency/wikitext2.tsv"),)
-    """Word counts: `.tsv` lines of word and count, or `.csv` columns `word` and `logfreq`."""
+    """Word counts: lines of word and count, or tables with a header."""
+    prepared_treebank: Path | None = None
+    """The folder `treebank` of the study that trained the `load` models, to evaluate them on."""
     test_sentences: int = Field(1000, ge=1)
     """The most test trees that perplexity and F1 are measured on."""
+    frequency_columns: FrequencyColumns = FrequencyColumns()
     simulation: Simulation | None = None
     treebank: Treebank | None = None
+    silver: Silver | None = None
     pieces: PieceSettings = PieceSettings()
     training: TrainingSettings = TrainingSettings()
     models: dict[Name, Model] = Field(min_length=1)
@@ -145,6 +180,8 @@ class Config(Settings):
 
     def architecture_of(self, name: str) -> Architecture:
         model = self.models[name]
+        if model.load:
+            return stored_architecture(self.folder_of(name, self.seeds_of(name)[0]))
         if (like := model.like or name) not in ARCHITECTURES:
             raise ValueError(f"models.{name}.like: give one of {', '.join(ARCHITECTURES)}")
         values = ARCHITECTURES[like].model_dump() | model.architecture
@@ -156,21 +193,41 @@ class Config(Settings):
 
     def seeds_of(self, name: str) -> tuple[int, ...]:
         model = self.models[name]
-        return (0,) if model.huggingface else model.seeds or self.seeds
+        is_one = model.huggingface or (model.load and "{seed}" not in model.load)
+        return (0,) if is_one else model.seeds or self.seeds
+
+    def folder_of(self, name: str, seed: int) -> Path:
+        """Of a model that is loaded."""
+        return find_model(str(self.models[name].load).replace("{seed}", str(seed)))
+
+    def analysis_of(self, corpus: str, name: str) -> PowerAnalysis:
+        assert self.study1 is not None
+        own = self.corpora[corpus]
+        analysis = self.study1.analysis(name).with_covariates(own.covariates).model_dump()
+        changes = {"log_time": False} if own.signed else {}
+        return PowerAnalysis.checked(analysis | changes, f"corpora.{corpus}.covariates")
 
     def searches(self, name: str) -> bool:
-        return self.models[name].is_trained and self.architecture_of(name).system != "words"
+        return self.models[name].is_ours and self.architecture_of(name).system != "words"
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         for name, model in self.models.items():
+            for seed in self.seeds_of(name) if model.load else ():
+                self.folder_of(name, seed)
             if model.is_trained:
                 self.architecture_of(name)
                 self.training_of(name)
                 if self.treebank is None:
                     raise ValueError(f"treebank: needed to train {name}")
+        if self.silver and self.treebank is None:
+            raise ValueError("treebank: needed to train the parser of `silver`")
         if one := self.study1:
             _known("study1.corpora", one.corpora, self.corpora)
+            for name, changes in one.analyses.items():
+                _known(f"study1.analyses.{name}.corpora", changes.get("corpora", ()), one.corpora)
+            for corpus, name in one.runs():
+                self.analysis_of(corpus, name)
             _known("study1.models", one.models or (), self.models)
             if any(self.models[name].ready for name in one.models or self.models):
                 tables = [name for name, each in self.corpora.items() if each.layout == "table"]

@@ -1,13 +1,16 @@
 """Where a study's data is, and what a job that reads it has to wait for."""
 
+from hashlib import sha256
 from pathlib import Path
 
 from synsurp.corpora.corpus_settings import ReadingCorpus
 from synsurp.corpora.sources import data_folder, read_sources
 from synsurp.corpora.treebank_settings import SPLITS, Treebank
 from synsurp.errors import InputError
+from synsurp.files import sha256_of
 from synsurp.study.config import Config
 
+_MADE_HERE = ("retrieved", "simulated")
 _WHERE_TO_GET = {
     "Fillers.csv": "Download it as github.com/caplabnyu/sapbenchmark describes",
     "ClassicGardenPathSet.csv": "Download it as github.com/caplabnyu/sapbenchmark describes",
@@ -29,8 +32,11 @@ class Inputs:
         if two:
             fillers = config.corpora[two.fillers].path
             paths += [fillers, two.items, *self.filler_frequency, *self.human_times]
-        self.treebank_files, missing = self._treebank_files() if config.treebank else ([], [])
-        self.everything = list(dict.fromkeys(self.treebank_files + self.wait_for(*paths)))
+        if silver := config.silver:
+            paths += [*silver.text, *silver.unseen]
+        paths += filter(None, [config.prepared_treebank])
+        self.treebank_paths, missing = self._treebank_paths() if config.treebank else ([], [])
+        self.everything = paths = self.treebank_paths + paths
         self.missing = missing + self._missing(*paths)  # what to say of each absent file
 
     def locate(self, path: Path) -> Path:
@@ -40,17 +46,44 @@ class Inputs:
 
     def wait_for(self, *paths: Path) -> list[str]:
         """The files to depend on. A listed file stands behind its group's record of retrieval."""
-        needed = []
+        needed: list[str] = []
         for path in paths:
-            name, here = "/".join(path.parts[1:]), self.locate(path)
-            listed = any(f"{each.name}/".startswith(f"{name}/") for each in self.sources)
-            if path.parts[:1] == ("$DATA",) and listed:
-                needed.append(self.results / "retrieved" / f"{path.parts[1]}.csv")
-            elif path.parts[:1] == ("$SIMULATED",) or here.is_file():
-                needed.append(here)
+            if self._listed(path):
+                needed.append(f"{self.results}/retrieved/{path.parts[1]}.csv")
             else:
-                needed += sorted(file for file in here.rglob("[!.]*") if file.is_file())
-        return list(dict.fromkeys(map(str, needed)))
+                needed += self.files_in(path)
+        return list(dict.fromkeys(needed))
+
+    def files_in(self, *paths: Path) -> list[str]:
+        """Each file, or those of a folder by name, even before they are retrieved or simulated."""
+        files: list[Path] = []
+        for path in paths:
+            here = self.locate(path)
+            if listed := self._listed(path):
+                files += [data_folder() / name for name in listed]
+            elif path.parts[:1] == ("$SIMULATED",) or here.is_file():
+                files.append(here)
+            else:
+                files += sorted(file for file in here.rglob("[!.]*") if file.is_file())
+        return list(map(str, files))
+
+    def is_made_here(self, file: str) -> bool:
+        return any(Path(file).is_relative_to(self.results / each) for each in _MADE_HERE)
+
+    def content_of(self, *paths: Path) -> str:
+        """A digest of the user's own files. Rules retrieve or make the others."""
+        own = [file for file in self.wait_for(*paths) if not self.is_made_here(file)]
+        return sha256("".join(map(sha256_of, map(Path, own))).encode()).hexdigest()
+
+    def if_local(self, name: Path) -> list[Path]:
+        """The folder that a Hugging Face model's name stands for, unless it is on the hub."""
+        return [name] if name.parts[:1] == ("$SIMULATED",) or self.locate(name).is_dir() else []
+
+    def _listed(self, path: Path) -> list[str]:
+        if path.parts[:1] != ("$DATA",):
+            return []
+        start = "/".join(path.parts[1:]) + "/"
+        return sorted(each.name for each in self.sources if f"{each.name}/".startswith(start))
 
     def group_state(self, group: str) -> list[tuple[str, str, bool]]:
         """What retrieval depends on. Absent and intact files look alike: both end up intact."""
@@ -68,7 +101,11 @@ class Inputs:
         return treebank.model_copy(update=files | {"path": self.locate(treebank.path)})
 
     def frequency_for(self, corpus: str) -> tuple[Path, ...]:
-        return () if self.config.corpora[corpus].columns.freq else self.config.frequency
+        return (
+            ()
+            if self.config.corpora[corpus].columns.freq not in ("freq", "", None)
+            else self.config.frequency
+        )
 
     def _listed_treebank(self) -> Treebank:
         treebank = self.config.treebank
@@ -83,17 +120,16 @@ class Inputs:
         }
         return treebank.model_copy(update=files | {"layout": "files"})
 
-    def _treebank_files(self) -> tuple[list[str], list[str]]:
-        """The files to depend on, and what to say of those that are absent."""
+    def _treebank_paths(self) -> tuple[list[Path], list[str]]:
+        """The treebank's files, or what to say if they cannot be told."""
         listed = self._listed_treebank()
         if listed.layout == "files":
-            paths = *listed.train, *listed.dev, *listed.test
-            return self.wait_for(*paths), self._missing(*paths)
+            return [*listed.train, *listed.dev, *listed.test], []
         try:
             splits = self.treebank().parts().values()
         except InputError as error:
             return [], [str(error)]
-        return [str(file) for parts in splits for part in parts for file in part.files], []
+        return [file for parts in splits for part in parts for file in part.files], []
 
     def _missing(self, *paths: Path) -> list[str]:
         return [

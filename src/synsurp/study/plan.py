@@ -5,16 +5,19 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
+from synsurp.silver.settings import DEVELOPMENT
+from synsurp.stats.settings import POWER_TABLES
 from synsurp.study.config import Config, Model
 from synsurp.study.inputs import Inputs
 
-STUDY1_TABLES = ("ppp", "nested", "exclusions", "heldout", "heldout_pairs")
+STUDY1_TABLES = POWER_TABLES
 STUDY2_TABLES = ("gpe", "gpe_items", "filler_fit", "parses")
 # The one table that each figure is drawn from.
 FIGURES = {
     "ppp": "ppp",
     "ppp_by_length": "ppp",
     "nested": "nested",
+    "curve": "curve",
     "gpe": "gpe",
     "filler_fit": "filler_fit",
 }
@@ -26,8 +29,11 @@ class Plan:
         self.results = Path("results", config.study)
         self.inputs = Inputs(config, self.results, listing)
         self.trained = [name for name, model in config.models.items() if model.is_trained]
+        loaded = [name for name, model in config.models.items() if model.load]
+        self.evaluated = self.trained + (loaded if config.prepared_treebank else [])
         self.tables = [
-            *(["models"] if self.trained else []),
+            *(["models"] if self.evaluated else []),
+            *(["parser", "silver"] if config.silver and self.trained else []),
             *(STUDY1_TABLES if config.study1 else []),
             *(STUDY2_TABLES if config.study2 else []),
             *(["recovery"] if self.planted_corpus("gaze.csv") else []),
@@ -57,10 +63,20 @@ class Plan:
         """A wildcard constraint for the models of one kind."""
         return any_of(name for name, model in self.config.models.items() if kind(model))
 
+    def model_folder(self, model: str, seed: int) -> Path:
+        if self.config.models[model].load:
+            return self.config.folder_of(model, seed)
+        return self.results / "models" / model / f"seed={seed}"
+
+    def silver_trees(self, split: str) -> list[str]:
+        silver = self.config.silver
+        shards = [] if not silver else [DEVELOPMENT] if split == "dev" else list(silver.shards())
+        return [f"{self.results}/silver/trees/{shard}.mrg" for shard in shards]
+
     def evaluations(self) -> list[str]:
         return [
             f"{self.results}/evaluation/{model}/seed={seed}.csv"
-            for model in self.trained
+            for model in self.evaluated
             for seed in self.config.seeds_of(model)
         ]
 

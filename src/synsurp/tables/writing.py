@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 
 from synsurp.errors import InputError
 from synsurp.files import replacing
+from synsurp.tables.formulas import guarded, unguarded
 
 FORMAT_VERSION = 1  # of the record in a parquet file, and of the columns it describes
 SUFFIXES = (".parquet", ".csv", ".tsv", ".xlsx")
@@ -35,6 +36,7 @@ def check_output(path: Path, *inputs: Path, suffixes: tuple[str, ...] = SUFFIXES
 def write_table(frame: pd.DataFrame, path: Path, record: Mapping[str, Any] | None = None) -> None:
     """A parquet file keeps `record`, its units and settings, under the metadata key `synsurp`."""
     check_output(path)
+    frame = frame.reset_index(drop=True)
     suffix = path.suffix.lower()
     with replacing(path) as scratch:
         if suffix == ".parquet":
@@ -45,7 +47,15 @@ def write_table(frame: pd.DataFrame, path: Path, record: Mapping[str, Any] | Non
         elif suffix == ".xlsx":
             _write_workbook(frame, scratch, path)
         else:
-            frame.to_csv(scratch, sep="\t" if suffix == ".tsv" else ",", index=False)
+            cells = pd.DataFrame({n: guarded(each) for n, (_, each) in enumerate(frame.items())})
+            header = guarded(frame.columns.to_series()).tolist()
+            cells.to_csv(scratch, sep="\t" if suffix == ".tsv" else ",", header=header, index=False)
+
+
+def read_cells(path: Path) -> pd.DataFrame:
+    """A csv file that `write_table` wrote, with every cell as text."""
+    cells = pd.read_csv(path, dtype="str", na_filter=False)
+    return cells.apply(unguarded, is_ours=True) if len(cells) else cells
 
 
 def read_record(path: Path) -> dict[str, Any]:

@@ -1,9 +1,9 @@
 """Splitting shown words into the tokens that a treebank would have."""
 
-import re
 import unicodedata
 from functools import cached_property, lru_cache
 
+import regex as re  # its \w takes in combining marks, and the standard library's does not
 from pydantic import Field
 
 from synsurp.settings import Settings
@@ -16,6 +16,16 @@ _ONE_FORM = {
 }
 _VARIANT = re.compile("|".join(map(re.escape, _ONE_FORM)))
 _CLITIC = re.compile(r"(?i)(?<=\w)(n't|'(?:s|m|d|re|ve|ll))$|(?<=^can)(not)$|(?<=^gon)(na)$")
+# Soft hyphens, zero-width spaces, byte-order and direction marks. Joiners and variation selectors
+# stay where they shape what is shown: in joining and Indic scripts, and in emoji.
+_SHAPED = (
+    r"[\p{Arabic}\p{Syriac}\p{Nko}\p{Mongolian}\p{M}\p{Emoji_Modifier}\p{ExtPict}\u0900-\u0dff]"
+)
+_INVISIBLE = re.compile(
+    rf"""(?![\p{{Join_Control}}\p{{Variation_Selector}}])\p{{Default_Ignorable_Code_Point}}
+       | (?<!{_SHAPED})\p{{Join_Control}} | (?<![^\s\p{{Latin}}])\p{{Variation_Selector}}""",
+    re.VERBOSE,
+)
 _ABBREVIATIONS = (
     "Mr Mrs Ms Dr Prof Rev St Jr Sr Gen Gov Sen Rep Col Lt Sgt Capt Mt Ft Inc Corp Co Ltd Bros "
     "Fig vs etc al Ph.D Jan Feb Aug Sept Oct Nov Dec"
@@ -25,10 +35,16 @@ _PREFIXES = (
 )
 
 
-@lru_cache(maxsize=1 << 20)
+def visible(text: str) -> str:
+    """Without the characters that a reader cannot see."""
+    return text if text.isascii() else _INVISIBLE.sub("", text)
+
+
+@lru_cache(maxsize=1 << 16)
 def normalise(text: str) -> str:
     """Write quotes, dashes, brackets and accents one way, in treebanks and stimuli alike."""
-    return _VARIANT.sub(lambda match: _ONE_FORM[match[0]], unicodedata.normalize("NFC", text))
+    composed = unicodedata.normalize("NFC", visible(text))
+    return _VARIANT.sub(lambda match: _ONE_FORM[match[0]], composed)
 
 
 class Convention(Settings):
@@ -47,10 +63,12 @@ class Convention(Settings):
             return "|".join(map(re.escape, options)) or "(?!)"
 
         joiner = r"['&.]|(?<=\d)[,:](?=\d)" + ("" if self.split_hyphens else "|[-/]")
+        letters = r"[\w\p{N}]+"  # with fractions and superscripts
         return re.compile(
             rf"""(?:(?:{any_of(self.abbreviations)})\. | (?:[A-Za-z]\.){{2,}} | [A-HJ-Z]\.)(?![\w.])
-               | (?i:(?:{any_of(self.attached_prefixes)})-(?=\w))? \w+ (?:(?:{joiner})\w+)*
-               | '(?:\d\ds?|s|em)\b | \.{{2,}} | -{{2,}} | \S""",
+               | (?i:(?:{any_of(self.attached_prefixes)})-(?=\w))?
+                 {letters} (?:(?:{joiner}){letters})*
+               | '(?:\d\ds?|s|em)\b | \.{{2,}} | -{{2,}} | (?=\S)\X""",
             re.VERBOSE,
         )
 

@@ -15,6 +15,10 @@ class Vocabulary(NamedTuple):
     labels: tuple[str, ...]
     convention: Convention
 
+    def equals(self, other: "Vocabulary") -> bool:
+        ours, theirs = (each.pieces.tokenizer.get_vocab() for each in (self, other))
+        return (ours, self.labels) == (theirs, other.labels)
+
     def save(self, folder: Path) -> None:
         (folder / "tokenizer.json").write_text(self.pieces.tokenizer.to_str(), encoding="utf-8")
         rest = {

@@ -1,6 +1,7 @@
 """Batches of trees of about the same length."""
 
 import numpy as np
+import torch
 
 from synsurp.models.language_model import LanguageModel
 from synsurp.models.layout import Layout
@@ -43,3 +44,10 @@ class Batches:
 
     def layout(self, trees: np.ndarray) -> Layout:
         return self.model.lay_out(self.symbols, self.bounds[trees])
+
+
+def loss_per_piece(batches: Batches) -> float:
+    """Nats a piece, for words and gold trees together."""
+    model = batches.model.eval()
+    sums = [model.log_probs(batches.layout(trees)).sum() for trees in batches.order(0, 0)]
+    return -float(torch.stack(sums).double().sum()) / batches.pieces

@@ -1,6 +1,7 @@
 """The state from which a killed run goes on."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
@@ -9,6 +10,8 @@ from typing import Any
 import safetensors.torch
 import torch
 from torch import Tensor
+from torch.nn import Module
+from torch.optim import Optimizer
 
 from synsurp.files import replacing
 
@@ -16,7 +19,7 @@ from synsurp.files import replacing
 @dataclass
 class RunState:
     step: int = 0
-    development_losses: list[float] = field(default_factory=list)  # nats a piece, by epoch
+    development_losses: list[float] = field(default_factory=list)  # by epoch
     best_weights: dict[str, Tensor] = field(default_factory=dict)
 
 
@@ -27,24 +30,24 @@ class Checkpoint:
         key = sha256(json.dumps(run, sort_keys=True).encode()).hexdigest()[:16]
         self.path = folder / f"{key}.safetensors"
 
-    def save(
-        self, state: RunState, model: torch.nn.Module, optimiser: torch.optim.Optimizer
-    ) -> None:
+    def save(self, state: RunState, model: Module, optimisers: Sequence[Optimizer]) -> None:
         groups = {"model": model.state_dict(), "best": state.best_weights}
-        groups |= {str(index): kept for index, kept in optimiser.state_dict()["state"].items()}
+        for number, optimiser in enumerate(optimisers):
+            moments = optimiser.state_dict()["state"]
+            groups |= {f"{number}.{index}": kept for index, kept in moments.items()}
         groups["run"] = {
             "step": torch.tensor(state.step),
             "losses": torch.tensor(state.development_losses, dtype=torch.float64),
         }
         tensors = {
-            f"{group}/{name}": tensor.cpu()
+            f"{group}/{name}": tensor.cpu().contiguous()
             for group, members in groups.items()
             for name, tensor in members.items()
         }
         with replacing(self.path) as scratch:
             scratch.write_bytes(safetensors.torch.save(tensors))
 
-    def restore(self, model: torch.nn.Module, optimiser: torch.optim.Optimizer) -> RunState:
+    def restore(self, model: Module, optimisers: Sequence[Optimizer]) -> RunState:
         """Load what was saved, if anything was."""
         if not self.path.exists():
             return RunState()
@@ -54,6 +57,10 @@ class Checkpoint:
             groups.setdefault(group, {})[name] = tensor
         model.load_state_dict(groups.pop("model"))
         run, best = groups.pop("run"), groups.pop("best")
-        moments = {int(index): kept for index, kept in groups.items()}
-        optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
+        moments: list[dict[int, dict[str, Tensor]]] = [{} for _ in optimisers]
+        for group, kept in groups.items():
+            number, index = map(int, group.split("."))
+            moments[number][index] = kept
+        for optimiser, own in zip(optimisers, moments, strict=True):
+            optimiser.load_state_dict(optimiser.state_dict() | {"state": own})
         return RunState(int(run["step"]), run["losses"].tolist(), best)

@@ -2,6 +2,7 @@
 
 import json
 from array import array
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from hashlib import file_digest, sha256
 from pathlib import Path
@@ -11,6 +12,7 @@ import numpy as np
 
 from synsurp.errors import InputError
 from synsurp.models.layout import CLOSE, OPEN_SYMBOL, piece_symbols
+from synsurp.progress import log
 from synsurp.syntax.trees import Tree
 from synsurp.text.pieces import Pieces, PieceSettings
 from synsurp.text.tokens import Convention
@@ -26,11 +28,18 @@ class Split(NamedTuple):
 
 
 class Corpus:
+    """A prepared treebank."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.vocabulary = Vocabulary.load(folder)
         self.digest: str = json.loads((folder / "corpus.json").read_bytes())["digest"]
         self.piece_counts: np.ndarray = np.load(folder / "piece_counts.npy")
+
+    def silver_trees(self, name: str) -> int:
+        """How many trees at the end of a split are model-labelled."""
+        path = self.folder / "silver.json"
+        return int(json.loads(path.read_bytes()).get(name, 0)) if path.exists() else 0
 
     def split(self, name: str) -> Split:
         offsets = np.load(self.folder / f"{name}.offsets.npy")
@@ -57,6 +66,7 @@ def write_corpus(
     counts = np.zeros(len(tokens), np.int64)
     for chunk in _chunks(flat["train"][0]):
         counts += np.bincount(chunk[chunk >= 0], minlength=len(tokens))
+    _report_cut_tokens(dict(zip(tokens, counts.tolist(), strict=True)), convention)
     pieces = Pieces.build(piece_settings, dict(zip(tokens, counts.tolist(), strict=True)))
     encoded = pieces.encode(list(tokens))
     weights = np.repeat(counts, [len(ids) for ids in encoded])
@@ -77,6 +87,23 @@ def write_corpus(
     trees = {name: len(offsets) - 1 for name, (_, offsets) in flat.items()}
     (folder / "corpus.json").write_text(json.dumps({"digest": digest.hexdigest(), "trees": trees}))
     return trees
+
+
+def _report_cut_tokens(counts: Mapping[str, int], convention: Convention) -> None:
+    """A model would meet these tokens in one piece in training, and in several in stimuli."""
+    # A clitic or a dash is a token only as part of a word, so it is tried at the end of one too.
+    cut = Counter(
+        {
+            token: count
+            for token, count in counts.items()
+            if count and convention.split(token) != [token] != convention.split(f"a{token}")[1:]
+        }
+    )
+    examples = ", ".join(repr(token) for token, _ in cut.most_common(5))
+    log(
+        f"{cut.total():,} of {sum(counts.values()):,} training tokens would be cut in stimuli"
+        + (f", such as {examples}" if cut else "")
+    )
 
 
 def _flatten(

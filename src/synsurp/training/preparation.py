@@ -1,20 +1,44 @@
 """From treebank files to a corpus folder."""
 
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 
-from synsurp.corpora.treebank_settings import Treebank
+from synsurp.corpora.treebank_settings import Part, Treebank
 from synsurp.corpora.treebanks import TreeReader
 from synsurp.files import replacing
 from synsurp.progress import log
+from synsurp.syntax.trees import Tree
 from synsurp.text.pieces import PieceSettings
 from synsurp.training.corpus import Corpus, write_corpus
 
 
-def prepare(treebank: Treebank, pieces: PieceSettings, folder: Path) -> Corpus:
+def prepare(
+    treebank: Treebank,
+    pieces: PieceSettings,
+    folder: Path,
+    silver: Mapping[str, Sequence[Path]] | None = None,
+) -> Corpus:
+    """`silver` has further files for some splits. None of their trees is held out for another."""
     reader = TreeReader(treebank)
+    splits: dict[str, Iterable[Tree]] = dict(reader.splits())
+    silver_trees: Counter[str] = Counter()
+
+    def counted(name: str, files: Sequence[Path]) -> Iterator[Tree]:
+        for tree in reader.read([Part(list(files))]):
+            silver_trees[name] += 1
+            yield tree
+
+    for name, files in (silver or {}).items():
+        splits[name] = chain(splits[name], counted(name, files))
     with replacing(folder) as scratch:
         scratch.mkdir()
-        trees = write_corpus(scratch, reader.splits(), pieces, treebank.convention)
+        trees = write_corpus(scratch, splits, pieces, treebank.convention)
+        (scratch / "silver.json").write_text(json.dumps(silver_trees))
     reader.report()
+    corpus = Corpus(folder)
     log("trees: " + ", ".join(f"{count:,} {split}" for split, count in trees.items()))
-    return Corpus(folder)
+    log(f"digest: {corpus.digest}")
+    return corpus

@@ -15,8 +15,10 @@ class TrainingSettings(Settings):
     """Passes over the training trees. The one with the best development loss is kept."""
     batch_size: int = Field(256, ge=1)
     """Sentences in a batch."""
+    optimiser: Literal["adam", "muon"] = "adam"
+    """`muon` updates the hidden matrices by Muon, and the rest by Adam."""
     learning_rate: float = Field(1e-3, gt=0)
-    """Adam's step size, or its peak."""
+    """The step size, or its peak."""
     schedule: Literal["constant", "trapezoid"] = "constant"
     """`trapezoid` rises over the first 3% of the steps and falls to zero over the last 40%."""
     dropout: float = Field(0.1, ge=0, lt=1)

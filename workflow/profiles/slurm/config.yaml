@@ -12,6 +12,9 @@ default-resources:
   mem_mb: 2000 * attempt
 
 set-resources:
+  parser: {runtime: 240, mem_mb: 6000 * attempt}
+  silver_text: {runtime: 60, mem_mb: 2000 * attempt}
+  annotate: {runtime: 60, mem_mb: 4000 * attempt}
   treebank: {runtime: 120, mem_mb: 4000 * attempt}
   train: {runtime: 1440, mem_mb: 6000 * attempt} # a job that times out resumes on the next attempt
   evaluate: {runtime: 120, mem_mb: 4000 * attempt}

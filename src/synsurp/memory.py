@@ -1,0 +1,12 @@
+"""A setting of the whole process, which only our own commands and jobs may make."""
+
+import ctypes
+import platform
+
+
+def reuse_freed_memory() -> None:
+    """glibc hands large freed blocks back at once, and each new tensor then faults its pages in."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3  # from malloc.h
+        ctypes.CDLL(None).mallopt(trim_threshold, 2**30)
+        ctypes.CDLL(None).mallopt(mmap_threshold, 2**28)

@@ -1,0 +1,1 @@
+"""Hugging Face causal language models: opening one safely, and running it fast."""

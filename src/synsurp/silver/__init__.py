@@ -1,0 +1,1 @@
+"""A silver treebank: raw text, and a fast parser that labels it."""

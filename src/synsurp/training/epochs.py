@@ -1,0 +1,104 @@
+"""The loop that trains any model: steps, epochs, checkpoints, and keeping the best epoch."""
+
+import math
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from synsurp.errors import InputError
+from synsurp.progress import log, progress
+from synsurp.training.checkpoints import Checkpoint, RunState
+
+SECONDS_BETWEEN_CHECKPOINTS = 300.0
+_WARM_UP = 0.03  # share of the steps
+_COOL_DOWN = {"trapezoid": 0.4, "triangle": 1 - _WARM_UP}
+
+
+class Learner(ABC):
+    """A model with its optimisers and data. A step depends only on the seed and its number."""
+
+    model: torch.nn.Module
+    optimisers: Sequence[torch.optim.Optimizer]  # each group has its "peak" learning rate
+    schedule: Literal["constant", "trapezoid", "triangle"]
+    clip: float
+    seed: int
+    epochs: int
+    steps: int  # of all epochs
+    loss_unit: str
+
+    @abstractmethod
+    def order(self, epoch: int) -> list[np.ndarray]:
+        """The sentences of each batch."""
+
+    @abstractmethod
+    def losses(self, batch: np.ndarray) -> Iterator[Tensor]:
+        """The loss of each part of a batch."""
+
+    @abstractmethod
+    def development_loss(self) -> float:
+        """What the best epoch has least of."""
+
+    def step(self, batch: np.ndarray, number: int) -> Tensor:
+        """Make update `number`. The loss stays on the device, so nothing waits for it."""
+        # So a checkpoint needs no random state. torch's CPU generator reads only 32 bits of a seed.
+        torch.manual_seed(int(np.random.SeedSequence([self.seed, number]).generate_state(1)[0]))
+        self.model.train().zero_grad()
+        losses = []
+        for loss in self.losses(batch):
+            loss.backward()
+            losses.append(loss.detach())
+        torch.nn.utils.clip_grad_norm_(self.model.parameters(), self.clip, foreach=True)
+        for optimiser in self.optimisers:
+            for group in optimiser.param_groups:
+                group["lr"] = group["peak"] * self._share_of_peak(number)
+            optimiser.step()
+        return torch.stack(losses).sum()
+
+    def _share_of_peak(self, number: int) -> float:
+        if self.schedule == "constant":
+            return 1.0
+        elapsed = (number + 0.5) / self.steps
+        return min(1.0, elapsed / _WARM_UP, (1 - elapsed) / _COOL_DOWN[self.schedule])
+
+
+def run_epochs(learner: Learner, checkpoint: Checkpoint) -> RunState:
+    """Go on from the checkpoint, if there is one, and leave the best epoch's weights loaded."""
+    model, optimisers = learner.model, learner.optimisers
+    state = checkpoint.restore(model, optimisers)
+    if state.step:
+        log(f"resuming after step {state.step} of {learner.steps}")
+
+    def require_finite(loss: float) -> None:
+        if not math.isfinite(loss) or not all(p.isfinite().all() for p in model.parameters()):
+            kept = f" The last good state is {checkpoint.path}." if checkpoint.path.exists() else ""
+            raise InputError(f"the loss diverged by step {state.step}; lower learning_rate.{kept}")
+
+    saved_at = time.monotonic()
+    for epoch in range(len(state.development_losses), learner.epochs):
+        batches = learner.order(epoch)
+        started, done = time.monotonic(), state.step - epoch * len(batches)
+        with progress(f"epoch {epoch + 1}", len(batches), done) as advance:
+            for batch in batches[done:]:
+                loss = learner.step(batch, state.step)
+                state.step += 1
+                advance(1)
+                if time.monotonic() - saved_at > SECONDS_BETWEEN_CHECKPOINTS:
+                    require_finite(float(loss))
+                    checkpoint.save(state, model, optimisers)
+                    saved_at = time.monotonic()
+        held_out = learner.development_loss()
+        require_finite(held_out)
+        if held_out < min(state.development_losses, default=math.inf):
+            state.best_weights = {name: each.clone() for name, each in model.state_dict().items()}
+        state.development_losses.append(held_out)
+        checkpoint.save(state, model, optimisers)
+        saved_at = time.monotonic()
+        outcome = f"{held_out:.4f} {learner.loss_unit} ({saved_at - started:.0f} s)"
+        log(f"epoch {epoch + 1}: development loss {outcome}")
+    model.load_state_dict(state.best_weights)
+    return state
