@@ -17,7 +17,7 @@ from synsurp.tables.writing import write_table
 
 def main(device: str = "auto") -> None:
     """Perplexity and F1 on the test trees, and predictive power on ZuCo, at word beam 10."""
-    test, words = corpus("bpe").split("test"), gaze_durations().words
+    test, words = corpus("bpe"), gaze_durations().words
     rows, scored = [], {}
     for name in ("cag", "rnng", "rnng-lc"):
         started = time.process_time()
@@ -27,7 +27,7 @@ def main(device: str = "auto") -> None:
         record = training_summary(SHIPPED / name)
         row = {"model": name, "parameters": model.size, "epochs": record["settings"]["epochs"]}
         row |= {key: record[key] for key in ("best_epoch", "development_loss")}
-        rows.append(row | evaluate(model, test, Beam(), len(test.bounds)))
+        rows.append(row | evaluate(model, test, "test", Beam(), 1000))
     table = pd.DataFrame(rows).merge(power_on_zuco(scored, "model"))
     write_table(table, PUBLISHED / "models.csv")
     print(table.T.to_string(header=False))

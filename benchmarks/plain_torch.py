@@ -6,11 +6,11 @@ import numpy as np
 import torch
 from torch import nn
 
-from synsurp.models.layout import Layout
+from synsurp.models.gold import GoldActions
 from synsurp.training.loop import Trainer
 
 
-def plain_torch_step(trainer: Trainer) -> Callable[[Layout], None]:
+def plain_torch_step(trainer: Trainer) -> Callable[[GoldActions], None]:
     """A words-only model of the same size from library modules, in the same precision."""
     shape, device = trainer.model.architecture, trainer.model.device
     embedding = nn.Embedding(*trainer.model.piece_vectors.shape)
@@ -33,7 +33,7 @@ def plain_torch_step(trainer: Trainer) -> Callable[[Layout], None]:
         nn.ModuleList([embedding, body]).to(device).parameters(), fused=True
     )
 
-    def step(layout: Layout) -> None:
+    def step(layout: GoldActions) -> None:
         rows = list(map(torch.from_numpy, np.split(layout.piece, layout.offsets[1:-1])))
         target = nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=-1).to(device)
         mask = nn.Transformer.generate_square_subsequent_mask(target.shape[1], device)

@@ -22,7 +22,7 @@ def main(copies: int = 61, device: str = "auto") -> None:
     repeated = treebank.model_copy(update={"train": treebank.train * copies})
     with tempfile.TemporaryDirectory() as folder:
         corpus = prepare(repeated, PieceSettings(), Path(folder, "corpus"))
-        trainer = Trainer(
+        trainer = Trainer.of(
             corpus, ARCHITECTURES["cag"], TrainingSettings(), 1, choose_device(device)
         )
         for number, trees in enumerate(trainer.batches.order(1, 0)[:3]):

@@ -23,10 +23,10 @@ from synsurp.models import kernels
 from synsurp.models.architectures import ARCHITECTURES
 from synsurp.models.devices import choose_device
 from synsurp.models.folders import SHIPPED
+from synsurp.models.gold import MERGE, GoldActions
 from synsurp.models.language_model import LanguageModel
-from synsurp.models.layout import MERGE, Layout
 from synsurp.models.storage import load_model
-from synsurp.search.readings import read
+from synsurp.search.sentences import search_sentences
 from synsurp.search.settings import Beam
 from synsurp.tables.writing import labelled, write_table
 from synsurp.text.alignment import align
@@ -63,7 +63,7 @@ def peak_gigabytes(device: torch.device) -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
 
 
-def training_operations(model: LanguageModel, layout: Layout) -> int:
+def training_operations(model: LanguageModel, layout: GoldActions) -> int:
     """In the matrix products of one step, forward and backward."""
     width, unit = model.architecture.width, layout.operations[:, 0]
     composing = model.architecture.composition
@@ -97,7 +97,7 @@ def time_training(name: str, pieces: str, where: str) -> list[Row]:
     device = choose_device(where)
     changes = {"batch_size": 256 if device.type == "cuda" else 64, "schedule": "constant"}
     settings = workloads.inputs().config.training_of(name).model_copy(update=changes)
-    trainer = Trainer(workloads.corpus(pieces), ARCHITECTURES[name], settings, 1, device)
+    trainer = Trainer.of(workloads.corpus(pieces), ARCHITECTURES[name], settings, 1, device)
     batches, order = trainer.batches, trainer.batches.order(1, 0)
     warm, timed = order[:WARM_STEPS], order[WARM_STEPS : WARM_STEPS + TIMED_STEPS]
     operations = sum(training_operations(trainer.model, batches.layout(trees)) for trees in timed)
@@ -135,14 +135,16 @@ def time_search(
         model = LanguageModel(ARCHITECTURES[name], workloads.corpus(pieces).vocabulary)
         model.to(device).eval()
     encode = partial(align, pieces=model.vocabulary.pieces, convention=model.vocabulary.convention)
-    read(model, encode(texts[:1].tolist()), Beam.of(1))  # compiled code is loaded on first use
+    search_sentences(
+        model, encode(texts[:1].tolist()), Beam.of(1)
+    )  # compiled code is loaded on first use
     rate, searches = matrix_rate(device, torch.float32), model.architecture.system != "words"
     for width in beams if searches else [1]:
         for length, allowed in LENGTHS.items():
             count = max(1, int(WORDS_AT_BEAM_1[device.type] / allowed.start / width**0.5))
             sentences = encode(texts[texts.str.len().isin(allowed)][:count].tolist())
             with counting_operations() as counts:
-                took = seconds(partial(read, model, sentences, Beam.of(width)), device)
+                took = seconds(partial(search_sentences, model, sentences, Beam.of(width)), device)
             work = f"beam {width}, {length}" if searches else f"score, {length}"
             rows.append(row(work, len(sentences), took, sum(counts) / took / rate, device))
     return rows

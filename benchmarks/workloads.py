@@ -20,14 +20,14 @@ from synsurp.corpora.reading_times import ReadingTimes
 from synsurp.corpora.sources import data_folder, retrieve
 from synsurp.models.architectures import ARCHITECTURES
 from synsurp.stats.comparison import Comparison
-from synsurp.stats.power import predictive_power, rows_to_fit
-from synsurp.stats.settings import PowerAnalysis
+from synsurp.stats.predictive_power import predictive_power, rows_to_fit
+from synsurp.stats.settings import Analysis
 from synsurp.study.inputs import Inputs
 from synsurp.study.plan import Plan
 from synsurp.text.pieces import PieceSettings
-from synsurp.training.corpus import Corpus
 from synsurp.training.loop import train
 from synsurp.training.preparation import prepare
+from synsurp.training.prepared import PreparedTreebank
 
 STUDY = Path("workflow/studies/open-medium.yaml")
 SCRATCH = Path("results/benchmarks")
@@ -47,17 +47,21 @@ def inputs(craft: bool = False) -> Inputs:
     return found
 
 
-def corpus(pieces: str, craft: bool = False) -> Corpus:
+def corpus(pieces: str, craft: bool = False) -> PreparedTreebank:
     """CRAFT joins the training trees only, so that development losses compare."""
     folder = SCRATCH / (pieces + "-craft" * craft)
     if folder.exists():
-        return Corpus(folder)
+        return PreparedTreebank(folder)
     treebank = inputs().treebank().model_copy(update={"train": inputs(craft).treebank().train})
     return prepare(treebank, PieceSettings(kind=pieces), folder)
 
 
 def trained(
-    name: str, trees: Corpus, device: torch.device, width: int | None = None, **changes: Any
+    name: str,
+    trees: PreparedTreebank,
+    device: torch.device,
+    width: int | None = None,
+    **changes: Any,
 ) -> Path:
     """The folder of a model trained as in the study, with seed 1, but for `changes`."""
     shape = ARCHITECTURES[name].model_copy(update={"width": width} if width else {})
@@ -83,7 +87,7 @@ def power_on_zuco(
     surprisals: Mapping[str, pd.DataFrame], label: str, rules: str = "default"
 ) -> pd.DataFrame:
     """One of study 1's two analyses, on the rows that all share. Each name goes under `label`."""
-    analysis = PowerAnalysis(rules=rules)
+    analysis = Analysis(rules=rules)
     rows, _ = rows_to_fit(gaze_durations(), word_counts(), surprisals, analysis)
     subset = Comparison(rows, analysis, surprisals)
     return pd.DataFrame({label: name} | predictive_power(subset, name) for name in surprisals)

@@ -4,14 +4,14 @@ import pandas as pd
 from workloads import PUBLISHED, gaze_durations, word_counts
 
 from synsurp.stats.comparison import Comparison
-from synsurp.stats.power import rows_to_fit
-from synsurp.stats.settings import PowerAnalysis
+from synsurp.stats.predictive_power import rows_to_fit
+from synsurp.stats.settings import Analysis
 from synsurp.tables.writing import write_table
 
 
 def main() -> None:
     kept = []
-    for analysis in (PowerAnalysis(), PowerAnalysis(rules="paper")):
+    for analysis in (Analysis(), Analysis(rules="paper")):
         rows, _ = rows_to_fit(gaze_durations(), word_counts(), {}, analysis)
         kept.append((analysis.rules, len(rows), len(Comparison(rows, analysis, {}).rows)))
     table = pd.DataFrame(kept, columns=["rules", "before_trimming", "after_trimming"])

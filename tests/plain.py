@@ -58,7 +58,7 @@ class Parser(NamedTuple):
         model, items = self.model, self.items
         vector = model.action_vectors[action]
         if action == SHIFT:
-            vector = model.piece_vectors[piece]
+            vector = self.piece_vector(piece)
             earlier = items[-1].vectors if continues else ()
             items = (*items[: len(items) - continues], Item("token", (*earlier, vector)))
         elif action == REDUCE:
@@ -73,7 +73,7 @@ class Parser(NamedTuple):
             items = (*items[:start], Item("closed", (vector,), unaries=unaries))
         elif action >= OPEN:
             items = (*items, Item("open", (vector,), action))
-        return Parser(model, items, (*self.history, vector), (*self.actions, action), piece)
+        return type(self)(model, items, (*self.history, vector), (*self.actions, action), piece)
 
     def features(self):
         model = self.model
@@ -94,15 +94,26 @@ class Parser(NamedTuple):
                 wide = F.gelu(dense(block.mlp_in, block.mlp_norm(stream)), approximate="tanh")
                 stream = stream + dense(block.mlp_out, wide)
             stream = memory.norm(stream)
-        top = stream[-1]
-        return top if model.projection is None else dense(model.projection, top).relu()
+        return self.read_out(stream[-1])
+
+    def piece_vector(self, piece):
+        return self.model.piece_vectors[piece]
+
+    def read_out(self, top):
+        return top if self.model.projection is None else dense(self.model.projection, top).relu()
+
+    def piece_log_prob(self, features, piece):
+        return (self.model.piece_vectors @ features + self.model.piece_bias).log_softmax(0)[piece]
+
+    def must_shift(self):
+        pieces = self.model.vocabulary.pieces
+        last = "Ġ" if self.last_piece is None else pieces.tokenizer.id_to_token(self.last_piece)
+        return pieces.marker == "end" and not last.endswith("Ġ")
 
     def allowed(self):
         model, system = self.model, self.model.architecture.system
         labels = list(range(OPEN, model.actions))
-        pieces = model.vocabulary.pieces
-        last = "Ġ" if self.last_piece is None else pieces.tokenizer.id_to_token(self.last_piece)
-        if pieces.marker == "end" and not last.endswith("Ġ"):
+        if self.must_shift():
             return [SHIFT]
         top = self.items[-1].kind if self.items else None
         if system == "words":
@@ -121,8 +132,7 @@ class Parser(NamedTuple):
         scores = dense(model.action_head, features)[allowed].log_softmax(0)
         scores = dict(zip(allowed, scores, strict=True))
         if SHIFT in scores and piece is not None:
-            logits = model.piece_vectors @ features + model.piece_bias
-            scores[SHIFT] = scores[SHIFT] + logits.log_softmax(0)[piece]
+            scores[SHIFT] = scores[SHIFT] + self.piece_log_prob(features, piece)
         return scores
 
     def opened_in_a_row(self):
@@ -206,9 +216,9 @@ def log_sum(scores):
 
 
 @torch.no_grad()
-def beam_search(model, sentence, beam):
+def beam_search(model, sentence, beam, start=None):
     """The kept (score, actions) after each piece and at the end. Nothing is pruned early."""
-    kept, history = [(0.0, Parser(model))], []
+    kept, history = [(0.0, start or Parser(model))], []
     for piece, continues in steps_of(sentence):
         live, finished = kept, []
         while live:
@@ -232,7 +242,7 @@ def beam_search(model, sentence, beam):
 
 
 @torch.no_grad()
-def enumerate_prefixes(model, sentence, caps):
+def enumerate_prefixes(model, sentence, caps, start=None):
     """The log-probability of each prefix, and of the sentence, over every derivation."""
     steps = list(steps_of(sentence))
     scores = [[] for _ in steps]
@@ -244,5 +254,5 @@ def enumerate_prefixes(model, sentence, caps):
             if position + is_done < len(steps):
                 walk(after, new, position + is_done)
 
-    walk(Parser(model), 0.0, 0)
+    walk(start or Parser(model), 0.0, 0)
     return [log_sum(each) for each in scores]

@@ -16,7 +16,7 @@ from synsurp.simulation.nulls import simulated_p
 from synsurp.stats import lme4
 from synsurp.stats.comparison import holm
 from synsurp.stats.formulas import parse_formula
-from synsurp.stats.settings import PowerAnalysis
+from synsurp.stats.settings import Analysis
 
 TIMES = ROOT / "tests/inputs/times"
 COLUMNS = {"reader": "Subject", "word_index": "Position", "time": "RT", "freq": "LogFreq"}
@@ -103,11 +103,11 @@ def test_noise_is_seldom_significant_where_the_published_formula_finds_it(null):
     def hits(analysis):
         return sum(simulated_p(seed, analysis, **null, readers=16) < 0.05 for seed in range(20))
 
-    assert hits(PowerAnalysis()) <= 3 < 6 <= hits(PowerAnalysis(rules="paper"))
+    assert hits(Analysis()) <= 3 < 6 <= hits(Analysis(rules="paper"))
 
 
 def test_a_planted_effect_is_found():
-    assert simulated_p(0, PowerAnalysis(), word_sd=0.1, slope_sd=0.03, slope=0.06) < 0.001
+    assert simulated_p(0, Analysis(), word_sd=0.1, slope_sd=0.03, slope=0.06) < 0.001
 
 
 def test_holm_equals_rs(tmp_path):

@@ -7,13 +7,13 @@ from synsurp.corpora.stimuli import read_stimuli
 from synsurp.scoring.trained import Scored
 from synsurp.search.constraints import Constraint, brackets_after, force_garden_path, word_of_piece
 from synsurp.search.derivations import Derivations
-from synsurp.search.readings import read
+from synsurp.search.sentences import search_sentences
 from synsurp.search.settings import Beam, Caps
 from synsurp.syntax.transitions import SHIFT, replay
 
 LABELS = ("NP", "S", "SBAR", "VP")
 SYSTEMS = ["rnng", "rnng-lc"]
-# Construction, verb, whether the parse has the correct reading, and the parse. Every word but
+# Construction, verb, whether the parse has the correct beams, and the parse. Every word but
 # "the" takes several pieces, and "stayed" disambiguates.
 PARSES = [
     ("MVRR", 2, True, "(S (NP (NP the girl) (VP fed (NP the lamb))) (VP stayed calm))"),
@@ -58,7 +58,7 @@ def test_a_constrained_search_keeps_the_other_parses_with_their_scores(name):
     (sentence,) = aligned(model, "a dog ran")
     beam = Beam.of(20_000, caps=Caps(open_brackets=2, opened_in_a_row=2, stacked_unaries=1))
     free, forced = (
-        read(model, [sentence], beam, 20_000, [constraint])[0]
+        search_sentences(model, [sentence], beam, 20_000, [constraint])[0]
         for constraint in (None, force_garden_path("MVRR", verb=1, disambiguating=2))
     )
 

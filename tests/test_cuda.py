@@ -6,7 +6,7 @@ import torch
 from toys import SHAPES, aligned, layout_of, random_tree, toy_model
 
 from synsurp.search.constraints import force_garden_path
-from synsurp.search.readings import read
+from synsurp.search.sentences import search_sentences
 from synsurp.search.settings import Beam
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
@@ -32,6 +32,9 @@ def test_cuda_trains_and_searches_as_the_cpu_does(name):
 
     sentences = aligned(on_cpu, "the dogs saw a cat ran .", "ox")
     constraints = [force_garden_path("MVRR", 2, 5), None]
-    readings = [read(model.eval(), sentences, Beam(), 1, constraints) for model in (on_cpu, on_gpu)]
-    for one, other in zip(*readings, strict=True):
+    searched = [
+        search_sentences(model.eval(), sentences, Beam(), 1, constraints)
+        for model in (on_cpu, on_gpu)
+    ]
+    for one, other in zip(*searched, strict=True):
         assert other.log_prefix == pytest.approx(one.log_prefix, abs=1e-3)

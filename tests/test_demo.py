@@ -12,7 +12,7 @@ from workflows import Project
 
 from synsurp.tables.writing import read_record
 
-STUDY_1 = Counter(power=1, study1_table=8, draw=4, recovery=1)
+STUDY_1 = Counter(regress=1, study1_table=8, draw=4, recovery=1)
 FILLERS = Counter(effects_in_ms=1, study2_table=2, draw=2)
 STUDY_2 = FILLERS + Counter(effects_in_bits=1, parses=1)
 RECORD = Counter(provenance=1)
@@ -100,7 +100,6 @@ def test_a_changed_setting_reruns_just_what_depends_on_it(demo, change, expected
         "src/synsurp/training/loop.py": Counter(train=7, score=17, evaluate=7, models=1)
         + STUDY_1
         + STUDY_2,
-        "src/synsurp/stats/formulas.py": STUDY_1 + FILLERS,
     }.items(),
 )
 def test_an_edited_file_reruns_just_what_depends_on_it(demo, file, expected):

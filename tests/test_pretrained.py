@@ -142,10 +142,10 @@ def test_wordpiece_gets_no_correction(tmp_path):
 )
 def test_sharing_beginnings_changes_no_value(saved, monkeypatch, kind, sizes, shares):
     folder, chance = saved(getattr(hf, kind), **sizes), random.Random(0)
-    assert Runner(open_pretrained(str(folder), torch.device("cpu")))._reads_tries(64) == shares
+    assert Runner(open_pretrained(str(folder), torch.device("cpu"))).reads_tries == shares
     texts = [" ".join(chance.choices(WORDS[:4], k=chance.randint(1, 12))) for _ in range(200)]
     together = synsurp.score(texts, f"hf:{folder}")
-    monkeypatch.setattr(Runner, "_reads_tries", lambda *_: False)
+    monkeypatch.setattr(Runner, "reads_tries", False)
     columns = ["surprisal_bits", "surprisal_corrected_bits"]
     np.testing.assert_allclose(
         together[columns], synsurp.score(texts, f"hf:{folder}")[columns], atol=1e-3

@@ -16,8 +16,8 @@ from synsurp.corpora.words import Stimuli
 from synsurp.errors import InputError
 from synsurp.stats.comparison import Comparison
 from synsurp.stats.garden_paths import at_regions, effect_tables
-from synsurp.stats.power import rows_to_fit
-from synsurp.stats.settings import PowerAnalysis
+from synsurp.stats.predictive_power import rows_to_fit
+from synsurp.stats.settings import Analysis
 
 
 @pytest.mark.parametrize("measure", zuco.MEASURES)
@@ -33,7 +33,7 @@ def test_zuco_equals_an_independent_extract(data, check_data, measure):
 
 
 def test_the_published_analysis_has_its_rows_on_zuco(data):
-    analysis, counts = PowerAnalysis(rules="paper"), read_counts([data / "frequency/wikitext2.tsv"])
+    analysis, counts = Analysis(rules="paper"), read_counts([data / "frequency/wikitext2.tsv"])
     rows, _ = rows_to_fit(zuco.read_extracts(data / "zuco", "GD"), counts, {}, analysis)
     assert (len(rows), len(Comparison(rows, analysis, {}).rows)) == (79_709, 79_158)
     assert (rows["sentence_length"] >= rows["sentence_length"].mean()).sum() == 36_814

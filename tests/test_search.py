@@ -10,18 +10,19 @@ from toys import SHAPES, SYNTACTIC, WORDS, aligned, layout_of, toy_model, tree
 
 from synsurp.models.storage import load_model
 from synsurp.search.beam import BeamSearch
-from synsurp.search.readings import read
+from synsurp.search.sentences import search_sentences
 from synsurp.search.settings import Beam, Caps
 from synsurp.syntax.transitions import replay
 from synsurp.text.alignment import Aligned
 
 
-def assert_same_beams(model, sentences, beam):
+def assert_same_beams(model, sentences, beam, starts=None):
     with torch.inference_mode():
         search = BeamSearch(model, beam, sentences)
         history = list(search.run())
     for number, sentence in enumerate(sentences):
-        for kept, expected in zip(history, plain.beam_search(model, sentence, beam), strict=False):
+        slow = plain.beam_search(model, sentence, beam, starts and starts[number])
+        for kept, expected in zip(history, slow, strict=False):
             real = kept.score[number] > -torch.inf
             scores = kept.score[number][real].tolist()
             assert scores == pytest.approx([score for score, _ in expected], abs=2e-4)
@@ -58,7 +59,7 @@ def test_any_beam_equals_plain_search_and_ends_with_a_parse(name, widths, caps, 
     beam = Beam.of(*widths, caps=dict(zip(Caps.model_fields, caps, strict=True)))
     sentences = aligned(model, " ".join(words))
     assert_same_beams(model, sentences, beam)
-    assert np.isfinite(read(model, sentences, beam)[0].log_prefix).all()
+    assert np.isfinite(search_sentences(model, sentences, beam)[0].log_prefix).all()
 
 
 @pytest.mark.parametrize("name", SYNTACTIC)
@@ -67,16 +68,16 @@ def test_unbounded_beam_equals_enumeration(name):
     caps = Caps(open_brackets=2, opened_in_a_row=2, stacked_unaries=1)
     (sentence,) = aligned(model, "dogs ran")
     expected = plain.enumerate_prefixes(model, sentence, caps)
-    (reading,) = read(model, [sentence], Beam.of(5000, caps=caps))
+    (beams,) = search_sentences(model, [sentence], Beam.of(5000, caps=caps))
     at = [end - 1 for end in sentence.word_ends] + [-1]
-    assert reading.log_prefix == pytest.approx(np.take(expected, at), abs=1e-4)
+    assert beams.log_prefix == pytest.approx(np.take(expected, at), abs=1e-4)
 
 
 @pytest.mark.parametrize("name", SYNTACTIC)
 def test_search_scores_a_parse_as_training_does(name):
     model = toy_model(name)
     (sentence,) = aligned(model, "the old dogs saw a bird , the cats ran .")
-    for parse in read(model, [sentence], Beam(), parses=5)[0].parses[-1]:
+    for parse in search_sentences(model, [sentence], Beam(), parses=5)[0].parses[-1]:
         system, labels = model.architecture.system, model.vocabulary.labels
         found = tree(replay(parse.actions, system, labels, sentence.token_ending_at).brackets)
         trained = model.log_probs(layout_of(model, [found])).sum().item()
@@ -89,10 +90,10 @@ def test_surprisal_depends_on_neither_later_words_nor_neighbours(name, marker):
     model, beam = toy_model(name, marker), Beam.of(4, 20)
     long = " ".join(random.Random(0).choices(WORDS, k=30))
     texts = ["the dog", long, "the dog ran", "the dog saw ox"]
-    together = read(model, aligned(model, *texts), beam)
-    reversed_ = read(model, aligned(model, *texts[::-1]), beam)[::-1]
+    together = search_sentences(model, aligned(model, *texts), beam)
+    reversed_ = search_sentences(model, aligned(model, *texts[::-1]), beam)[::-1]
     for text, one, other in zip(texts, together, reversed_, strict=True):
-        (alone,) = read(model, aligned(model, text), beam)
+        (alone,) = search_sentences(model, aligned(model, text), beam)
         assert one.log_prefix == pytest.approx(alone.log_prefix, abs=1e-3)
         assert other.log_prefix == pytest.approx(alone.log_prefix, abs=1e-3)
     for longer in together[2:]:
@@ -111,8 +112,8 @@ def test_next_piece_probabilities_sum_to_at_most_one(name, marker):
         tokens = ["the", None if joins else "dog", "next"]
         continuations.append(Aligned([*prefix.pieces, piece], tokens, [2, 3]))
     with np.errstate(invalid="ignore"):
-        readings = read(model, continuations, Beam.of(5, 30))
-    total = sum(np.exp(each.log_prefix[1] - each.log_prefix[0]) for each in readings)
+        searched = search_sentences(model, continuations, Beam.of(5, 30))
+    total = sum(np.exp(each.log_prefix[1] - each.log_prefix[0]) for each in searched)
     assert 0.02 < total <= 1 + 1e-5
 
 

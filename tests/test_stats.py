@@ -22,9 +22,9 @@ from synsurp.simulation.settings import SimulatedReaders
 from synsurp.stats.fillers import Fillers, predicted_times
 from synsurp.stats.garden_paths import effect_tables
 from synsurp.stats.held_out import sign_flip_p
-from synsurp.stats.power import rows_to_fit
+from synsurp.stats.predictive_power import rows_to_fit
 from synsurp.stats.predictors import describe_times, describe_words, measures_at
-from synsurp.stats.settings import FillerAnalysis, PowerAnalysis
+from synsurp.stats.settings import Analysis, FillerAnalysis
 from synsurp.tables.writing import write_table
 
 PLANTED = SimulatedReaders(readers=12, sentences=40)
@@ -122,7 +122,7 @@ def test_rows_that_any_model_lacks_leave_for_all_and_lags_come_from_the_text():
     times = words[KEY].assign(reader="r", time=200.0, excluded=False)
     times.loc[5, "time"] = np.nan
     a, b = (words.assign(surprisal_bits=1.0).drop(index=row) for row in (3, 7))
-    analysis = PowerAnalysis(predictors=["surp"])
+    analysis = Analysis(predictors=["surp"])
     rows, _ = rows_to_fit(ReadingTimes(words, times), Counter(), {"a": a, "b": b}, analysis)
     assert rows["word_index"].tolist() == [1, 2, 4, 6, 8, 9]
     assert rows["prev_length"].tolist() == [1, 2, 4, 6, 8, 9]
@@ -189,5 +189,5 @@ def test_the_grammars_surprisal_matches_its_samples():
 
 
 def test_statistics_import_no_torch():
-    code = "import sys, synsurp.jobs.power, synsurp.jobs.effects_in_ms, synsurp.stats.api"
+    code = "import sys, synsurp.jobs.regress, synsurp.jobs.effects_in_ms, synsurp.stats.api"
     subprocess.run([sys.executable, "-c", f"{code}; assert 'torch' not in sys.modules"], check=True)

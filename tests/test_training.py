@@ -79,7 +79,7 @@ def test_a_batch_taken_in_parts_has_the_gradient_of_the_whole(corpus, monkeypatc
     settings, gradients = TrainingSettings(dropout=0, precision="float32"), []
     for at_once in (7, 1000):
         monkeypatch.setattr(loop, "_CPU_TREES_AT_ONCE", at_once)
-        trainer = loop.Trainer(corpus, shape, settings, 1, torch.device("cpu"))
+        trainer = loop.Trainer.of(corpus, shape, settings, 1, torch.device("cpu"))
         trainer.step(trainer.batches.order(1, 0)[0], 0)
         gradients.append([parameter.grad for parameter in trainer.model.parameters()])
     torch.testing.assert_close(*gradients)
@@ -93,7 +93,7 @@ def test_seeds_draw_different_masks_at_the_same_step(corpus, monkeypatch):
     shape, first = SHAPES["lstm"].model_copy(update={"width": 16, "layers": 1}), []
     for seed in (1, 2, 1):
         masks.clear()
-        loop.Trainer(corpus, shape, TrainingSettings(), seed, torch.device("cpu")).step(
+        loop.Trainer.of(corpus, shape, TrainingSettings(), seed, torch.device("cpu")).step(
             np.arange(8), 5
         )
         first.append(masks[0])

@@ -11,12 +11,12 @@ from layouts import write_raw_bllip
 from toys import layout_of, toy_model, tree
 
 from synsurp.cli import app
-from synsurp.corpora.sources import Source, read_sources, retrieve
+from synsurp.corpora.sources import ListedFile, read_sources, retrieve
 from synsurp.corpora.treebank_settings import Treebank
 from synsurp.corpora.treebanks import TreeReader
 from synsurp.errors import InputError
 from synsurp.text.pieces import PieceSettings
-from synsurp.training import corpus
+from synsurp.training import prepared
 from synsurp.training.preparation import prepare
 
 OPEN = yaml.safe_load((ROOT / "workflow/studies/open-small.yaml").read_text())["treebank"]
@@ -79,7 +79,7 @@ def test_a_bad_file_is_refused_with_its_place(tmp_path, text, message):
 
 
 def test_the_stored_corpus_holds_the_trees(tmp_path, treebank_file, monkeypatch):
-    monkeypatch.setattr(corpus, "_CHUNK", 37)  # so that trees straddle chunks
+    monkeypatch.setattr(prepared, "_CHUNK", 37)  # so that trees straddle chunks
     treebank = Treebank(layout="files", train=[treebank_file])
     stored = prepare(treebank, PieceSettings(size=300), tmp_path / "corpus")
     model = toy_model("rnng")
@@ -185,9 +185,9 @@ def test_a_download_is_tried_again_after_a_passing_fault(tmp_path, monkeypatch):
         hashlib.sha256(b"content").hexdigest(),
     )
     try:
-        assert retrieve(Source("a", address, digest, ""), tmp_path).read_bytes() == b"content"
+        assert retrieve(ListedFile("a", address, digest, ""), tmp_path).read_bytes() == b"content"
         with pytest.raises(InputError, match="404"):
-            retrieve(Source("b", address, digest, ""), tmp_path)
+            retrieve(ListedFile("b", address, digest, ""), tmp_path)
     finally:
         server.shutdown()
 
@@ -197,7 +197,9 @@ def test_retrieval_checks_hashes(tmp_path):
     server = HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path))
     threading.Thread(target=server.serve_forever, daemon=True).start()
     address, folder = f"http://127.0.0.1:{server.server_port}", tmp_path / "data"
-    good = Source("a/b.txt", f"{address}/served.txt", hashlib.sha256(b"content").hexdigest(), "")
+    good = ListedFile(
+        "a/b.txt", f"{address}/served.txt", hashlib.sha256(b"content").hexdigest(), ""
+    )
     try:
         assert retrieve(good, folder).read_bytes() == b"content"
         for bad in ({"sha256": "0" * 64}, {"url": f"{address}/absent"}):

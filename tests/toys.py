@@ -8,8 +8,8 @@ import torch
 from tokenizers import Tokenizer, models, pre_tokenizers, trainers
 
 from synsurp.models.architectures import ARCHITECTURES
+from synsurp.models.gold import CLOSE, OPEN_SYMBOL, piece_symbols
 from synsurp.models.language_model import LanguageModel
-from synsurp.models.layout import CLOSE, OPEN_SYMBOL, piece_symbols
 from synsurp.syntax.trees import Tree, read_trees
 from synsurp.text.alignment import align
 from synsurp.text.pieces import Pieces, PieceSettings

@@ -88,7 +88,7 @@ onstart:
     rules_to_run = {job.rule.name for job in workflow.dag.needrun_jobs()}
     if INPUTS.missing and rules_to_run - {"figures"}:
         sys.exit("\n".join(f"error: {message}" for message in INPUTS.missing))
-    if rules_to_run & {"train", "parser"}:
+    if rules_to_run & {"train", "train_on_backbone", "parser"}:
         # A cluster's login node need not have the device that its jobs will get.
         device = CONFIG.device if workflow.local_exec else "cpu"
         if subprocess.call([sys.executable, "-m", "synsurp", "doctor", "--device", device]):

@@ -3,7 +3,7 @@
 ONE = CONFIG.study1
 
 
-rule power:
+rule regress:
     input:
         words=rules.corpus.output.words,
         times=rules.corpus.output.times,
@@ -12,16 +12,16 @@ rule power:
     output:
         [f"{OUT}/fits/dataset={{dataset}}/{{analysis}}/{table}.csv" for table in STUDY1_TABLES],
     log:
-        f"{OUT}/logs/power/{{dataset}}/{{analysis}}.log",
+        f"{OUT}/logs/regress/{{dataset}}/{{analysis}}.log",
     params:
-        code=digest_of("jobs.power"),
+        code=digest_of("jobs.regress"),
         data=lambda w: INPUTS.content_of(*INPUTS.frequency_for(w.dataset)),
         frequency=lambda w: located(INPUTS.frequency_for(w.dataset)),
         frequency_columns=as_json(CONFIG.frequency_columns),
         analysis=lambda w: CONFIG.analysis_of(w.dataset, w.analysis).model_dump_json(),
         note=PLAN.note(),
     shell:
-        "{JOB} power --dataset {wildcards.dataset} --words {input.words:q} --times {input.times:q}"
+        "{JOB} regress --dataset {wildcards.dataset} --words {input.words:q} --times {input.times:q}"
         " --frequency {params.frequency:q} --surprisal {input.surprisal:q}"
         " --frequency_columns {params.frequency_columns:q} --name {wildcards.analysis}"
         " --analysis {params.analysis:q} --note {params.note:q} --outputs {output:q}"

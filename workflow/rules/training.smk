@@ -26,6 +26,8 @@ rule train:
         directory(f"{OUT}/models/{{model}}/seed={{seed}}"),
     log:
         f"{OUT}/logs/train/{{model}}/seed={{seed}}.log",
+    wildcard_constraints:
+        model=PLAN.pattern(lambda model: model.is_trained and not model.backbone),
     resources:
         gpu=GPUS,
     params:
@@ -36,6 +38,32 @@ rule train:
     shell:
         "{JOB} train --corpus {input.corpus:q} --architecture {params.architecture:q}"
         " --training {params.training:q} --seed {wildcards.seed} --device {CONFIG.device}"
+        " --checkpoints {OUT}/checkpoints/{wildcards.model}/seed={wildcards.seed}"
+        " --note {params.note:q} --output {output:q} 2>&1 | tee {log:q}"
+
+
+# Seeds share the backbone's output, which is kept beside the checkpoints.
+rule train_on_backbone:
+    input:
+        corpus=rules.treebank.output,
+    output:
+        directory(f"{OUT}/models/{{model}}/seed={{seed}}"),
+    log:
+        f"{OUT}/logs/train/{{model}}/seed={{seed}}.log",
+    wildcard_constraints:
+        model=PLAN.pattern(lambda model: model.backbone),
+    resources:
+        gpu=GPUS,
+    params:
+        code=digest_of("jobs.train_on_backbone"),
+        backbone=lambda w: CONFIG.models[w.model].backbone.pinned().model_dump_json(),
+        architecture=rules.train.params.architecture,
+        training=rules.train.params.training,
+        note=PLAN.note(),
+    shell:
+        "{JOB} train_on_backbone --corpus {input.corpus:q} --backbone {params.backbone:q}"
+        " --architecture {params.architecture:q} --training {params.training:q}"
+        " --seed {wildcards.seed} --device {CONFIG.device} --cache {OUT}/checkpoints/backbones"
         " --checkpoints {OUT}/checkpoints/{wildcards.model}/seed={wildcards.seed}"
         " --note {params.note:q} --output {output:q} 2>&1 | tee {log:q}"
 

@@ -33,6 +33,12 @@ models:
   transformer: &attention {training: {learning_rate: 0.003}}
   cag: *attention
   cag-nocomp: *attention
+  rnng-gpt2: # the shipped model of this name is open-medium's
+    like: rnng-lc
+    backbone: hf:openai-community/gpt2
+    architecture: {layers: 1, width: 256}
+    training: {epochs: 3, learning_rate: 0.003, dropout: 0.1, weight_decay: 0.1}
+    seeds: [1]
   gpt2: {huggingface: openai-community/gpt2}
 
 corpora:

@@ -46,11 +46,11 @@ def compare(
     """Test how well each model's surprisal predicts reading times, or another measure."""
     from synsurp.figures import curve, drawing, ppp
     from synsurp.stats import api
-    from synsurp.stats.settings import POWER_TABLES
+    from synsurp.stats.settings import ANALYSIS_TABLES
     from synsurp.stats.surprisal_files import by_model
     from synsurp.tables.writing import check_output, write_table
 
-    for table in POWER_TABLES:
+    for table in ANALYSIS_TABLES:
         check_output(output / f"{table}.csv", times, *surprisal, *filter(None, [frequency]))
     tables = api.compare(
         times,

@@ -11,7 +11,7 @@ from synsurp.files import sha256_of
 _RETRIES = 3  # after a dropped connection, or a reply of 429 or 5xx
 
 
-class Source(NamedTuple):
+class ListedFile(NamedTuple):
     name: str  # its path under the data folder
     url: str
     sha256: str
@@ -38,14 +38,14 @@ def listing_of_sources() -> Path:
     return own if own.exists() else template_folder() / own
 
 
-def read_sources(listing: Path, prefixes: tuple[str, ...] = ("",)) -> list[Source]:
+def read_sources(listing: Path, prefixes: tuple[str, ...] = ("",)) -> list[ListedFile]:
     with listing.open(encoding="utf-8", newline="") as file:
         rows = csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
-        sources = [Source(*(row[column] for column in Source._fields)) for row in rows]
+        sources = [ListedFile(*(row[column] for column in ListedFile._fields)) for row in rows]
     return [source for source in sources if source.name.startswith(prefixes)]
 
 
-def retrieve(source: Source, folder: Path) -> Path:
+def retrieve(source: ListedFile, folder: Path) -> Path:
     """Download the file unless it is there. One with the wrong hash is reported and left alone."""
     import pooch
 

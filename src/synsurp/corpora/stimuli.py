@@ -16,7 +16,7 @@ from synsurp.tables.reading import TABLE_SUFFIXES, read_table
 from synsurp.tables.table import Table, from_frame
 from synsurp.text.tokens import visible
 
-type Source = str | Path | Sequence[str] | pd.DataFrame
+type StimulusInput = str | Path | Sequence[str] | pd.DataFrame
 type Roles = Mapping[str, str | Sequence[str]]
 
 _ADVICE = (
@@ -37,7 +37,7 @@ class _Columns(Settings):
 
 
 def read_stimuli(
-    source: Source,
+    source: StimulusInput,
     columns: Roles | None = None,
     region_marks: str | None = None,
     split_sentences: bool = True,
@@ -57,7 +57,7 @@ def read_stimuli(
     return _from_sentences(table, names, region_marks, split_sentences, keep_text=not is_prose)
 
 
-def _open(source: Source, names: _Columns) -> tuple[Table, bool]:
+def _open(source: StimulusInput, names: _Columns) -> tuple[Table, bool]:
     """The table, and whether it was made of bare text."""
     if isinstance(source, pd.DataFrame):
         return from_frame(source, "the table"), False

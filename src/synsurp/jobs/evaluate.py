@@ -5,12 +5,13 @@ import pandas as pd
 from synsurp.errors import InputError
 from synsurp.models.devices import claim_device
 from synsurp.models.folders import training_summary
+from synsurp.models.language_model import LanguageModel
 from synsurp.models.storage import load_model
 from synsurp.scoring.evaluation import evaluate
 from synsurp.search.settings import Beam
 from synsurp.tables.writing import write_table
 from synsurp.training.batching import Batches, loss_per_piece
-from synsurp.training.corpus import Corpus
+from synsurp.training.prepared import PreparedTreebank
 
 _TREES_AT_ONCE = 64
 
@@ -26,13 +27,15 @@ def run(
     output: Path,
 ) -> None:
     """One row of the table of sizes and perplexities."""
-    trees, record = Corpus(corpus), training_summary(model)
+    trees, record = PreparedTreebank(corpus), training_summary(model)
     with claim_device(device) as where:
         opened = load_model(model, where)
-        if not opened.vocabulary.equals(trees.vocabulary):
-            raise InputError(f"{model} was not trained on {corpus}: their vocabularies differ")
-        loss = loss_per_piece(Batches(opened, trees.split("dev"), _TREES_AT_ONCE))
-        scores = evaluate(opened, trees.split("test"), beam, most)
+        loss = record["development_loss"]  # of a model on a backbone, whose pieces are its own
+        if isinstance(opened, LanguageModel):
+            if not opened.vocabulary.equals(trees.vocabulary):
+                raise InputError(f"{model} was not trained on {corpus}: their vocabularies differ")
+            loss = loss_per_piece(Batches(opened, trees.split("dev"), _TREES_AT_ONCE))
+        scores = evaluate(opened, trees, "test", beam, most)
     row = {
         "model": name,
         "seed": seed,

@@ -5,6 +5,7 @@ import pandas as pd
 
 from synsurp.corpora.words import KEY, Stimuli
 from synsurp.models.devices import claim_device
+from synsurp.models.folders import weights_digest
 from synsurp.models.storage import load_model
 from synsurp.scoring.trained import Scored
 from synsurp.search.constraints import force_garden_path
@@ -43,4 +44,4 @@ def run(
         table = table.join(
             kept.agg(kept_parses=("parse", list), shares=("probability", list)), on=KEY
         )
-    write_table(table, output, record | scored.settings(beam))
+    write_table(table, output, record | scored.settings(beam) | {"weights": weights_digest(model)})

@@ -3,8 +3,8 @@ from pathlib import Path
 from synsurp.models.architectures import Architecture
 from synsurp.models.devices import claim_device
 from synsurp.study.code import digest_of
-from synsurp.training.corpus import Corpus
 from synsurp.training.loop import train
+from synsurp.training.prepared import PreparedTreebank
 from synsurp.training.settings import TrainingSettings
 
 
@@ -21,4 +21,13 @@ def run(
     """Train one model with one seed."""
     with claim_device(device) as where:
         provenance = {"code": digest_of("training.loop"), "note": note}
-        train(Corpus(corpus), architecture, training, seed, where, output, checkpoints, provenance)
+        train(
+            PreparedTreebank(corpus),
+            architecture,
+            training,
+            seed,
+            where,
+            output,
+            checkpoints,
+            provenance,
+        )

@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from synsurp.models.gold import GoldActions
 from synsurp.models.kernels import rounded
-from synsurp.models.layout import Layout
 
 
 def on_device(array: np.ndarray, like: Tensor) -> Tensor:
@@ -31,8 +31,8 @@ class Grid(NamedTuple):
     cell: Tensor  # [padded nodes] index into the flattened rectangle
 
     @classmethod
-    def of(cls, layout: Layout, like: Tensor) -> "Grid":
-        starts, ends = layout.offsets[:-1, None], layout.offsets[1:, None]
+    def of(cls, gold: GoldActions, like: Tensor) -> "Grid":
+        starts, ends = gold.offsets[:-1, None], gold.offsets[1:, None]
         node = starts + np.arange(-(-(ends - starts).max() // 4) * 4)
         cell = padded(np.flatnonzero(node < ends))
         return cls(on_device(np.minimum(node, ends - 1), like), on_device(cell, like))

@@ -154,14 +154,14 @@ def _lstm_cell_backward(
     gates: Tensor, previous_cell: Tensor, cell: Tensor, d_hidden: Tensor, d_cell: Tensor
 ) -> tuple[Tensor, Tensor]:
     """Gradients of the gates' sums and of the previous cell."""
-    write, forget, content, read = gates.chunk(4, dim=1)
+    input_gate, forget_gate, candidate, output_gate = gates.chunk(4, dim=1)
     through_sigmoid, through_tanh = torch.ops.aten.sigmoid_backward, torch.ops.aten.tanh_backward
     squashed = tanh(cell)
-    d_cell = through_tanh(d_hidden * read, squashed).add_(d_cell)
+    d_cell = through_tanh(d_hidden * output_gate, squashed).add_(d_cell)
     d_gates = [
-        through_sigmoid(d_cell * content, write),
-        through_sigmoid(d_cell * previous_cell, forget),
-        through_tanh(d_cell * write, content),
-        through_sigmoid(d_hidden * squashed, read),
+        through_sigmoid(d_cell * candidate, input_gate),
+        through_sigmoid(d_cell * previous_cell, forget_gate),
+        through_tanh(d_cell * input_gate, candidate),
+        through_sigmoid(d_hidden * squashed, output_gate),
     ]
-    return torch.cat(d_gates, dim=1), d_cell.mul_(forget)
+    return torch.cat(d_gates, dim=1), d_cell.mul_(forget_gate)

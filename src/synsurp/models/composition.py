@@ -6,8 +6,8 @@ from torch import Tensor, nn
 
 from synsurp.models.batch import on_device, padded
 from synsurp.models.circuit import Circuit, Unit, lstm_unit
+from synsurp.models.gold import GoldActions
 from synsurp.models.kernels import Dropout, Linear, linear, lstm_cell, rounded
-from synsurp.models.layout import Layout
 
 _DIRECTIONS = ("l0", "l0_reverse")
 
@@ -21,13 +21,13 @@ class Composition(nn.Module):
         self.dropout = Dropout(dropout)
         self.merge = Linear(2 * width, width, "relu")
 
-    def forward(self, vectors: Tensor, labels: Tensor, layout: Layout) -> Tensor:
+    def forward(self, vectors: Tensor, labels: Tensor, gold: GoldActions) -> Tensor:
         """Fill in the [nodes, width] vectors that REDUCE pushes, for a batch of gold trees."""
-        inputs = torch.cat([vectors[: len(layout.action)], labels])
+        inputs = torch.cat([vectors[: len(gold.action)], labels])
         units = [lstm_unit(self.lstm, direction) for direction in _DIRECTIONS]
         units.append(Unit(self.merge.weight, self.merge.bias, self.dropout.rate))
         circuit = Circuit.schedule(
-            len(inputs), layout.operations, padded(layout.vector_row), inputs.device
+            len(inputs), gold.operations, padded(gold.vector_row), inputs.device
         )
         return circuit.run(inputs, units[: len(circuit.blocks)])
 

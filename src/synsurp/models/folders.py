@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from synsurp.errors import InputError
+from synsurp.files import sha256_of
 from synsurp.models.architectures import Architecture
 
 SHIPPED = Path(__file__).parents[1] / "shipped"
@@ -27,6 +28,10 @@ def stored_architecture(folder: Path) -> Architecture:
         return Architecture(**json.loads((folder / "model.json").read_bytes())["architecture"])
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"{folder}: cannot open the model: {error}") from None
+
+
+def weights_digest(folder: Path) -> str:
+    return sha256_of(folder / "weights.safetensors")
 
 
 def training_summary(folder: Path) -> dict[str, Any]:

@@ -104,12 +104,12 @@ def tanh(inputs: Tensor) -> Tensor:
 
 def lstm_cell(gates: Tensor, previous_cell: Tensor) -> tuple[Tensor, Tensor]:
     """Hidden state and cell from [rows, 4 * width] sums, which become the gates' activations."""
-    write, forget, content, read = gates.chunk(4, dim=1)
-    content.mul_(2)
+    input_gate, forget_gate, candidate, output_gate = gates.chunk(4, dim=1)
+    candidate.mul_(2)
     gates.sigmoid_()
-    content.mul_(2).sub_(1)
-    cell = (forget * previous_cell).addcmul_(write, content)
-    return tanh(cell).mul_(read), cell
+    candidate.mul_(2).sub_(1)
+    cell = (forget_gate * previous_cell).addcmul_(input_gate, candidate)
+    return tanh(cell).mul_(output_gate), cell
 
 
 def compute_type(device: torch.device) -> torch.dtype:

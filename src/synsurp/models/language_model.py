@@ -1,4 +1,6 @@
-"""The model: embeddings, optional composition, a memory, and two softmaxes."""
+"""The papers' models, which learn their own vocabulary of pieces."""
+
+from functools import partial
 
 import numpy as np
 import torch
@@ -7,18 +9,19 @@ from torch import Tensor, nn
 
 from synsurp.models import softmax
 from synsurp.models.architectures import Architecture, LegalActions
-from synsurp.models.batch import on_device, padded
-from synsurp.models.composition import Composition
-from synsurp.models.kernels import Dropout, Linear
-from synsurp.models.layout import Layout, lay_out
-from synsurp.models.legal import allowed_by_prefix, per_action
-from synsurp.models.lstm import LstmMemory
-from synsurp.models.transformer import TransformerMemory
-from synsurp.syntax.transitions import OPEN, SHIFT
+from synsurp.models.batch import on_device, on_host, padded
+from synsurp.models.gold import GoldActions
+from synsurp.models.kernels import Linear
+from synsurp.models.stack_model import StackModel
+from synsurp.models.stepping import Bound, Stepper
 from synsurp.text.vocabulary import Vocabulary
 
+_LOOSE_PIECES = 192  # the first bound sums over so many
+_TIGHT_SHARE = 8  # the second sums over one piece in so many
+_LOOSE_GAP, _TIGHT_GAP = 3.5, 0.2
 
-class LanguageModel(nn.Module):
+
+class LanguageModel(StackModel):
     def __init__(
         self,
         architecture: Architecture,
@@ -26,85 +29,65 @@ class LanguageModel(nn.Module):
         legal_actions: LegalActions = "prefix",
         dropout: float = 0.0,
     ) -> None:
-        super().__init__()
-        self.architecture, self.vocabulary = architecture, vocabulary
-        self.legal_actions = legal_actions
+        super().__init__(architecture, vocabulary.labels, legal_actions, dropout)
+        self.vocabulary = vocabulary
         width, pieces = architecture.width, len(vocabulary.pieces)
-        self.actions = OPEN + (len(vocabulary.labels) if architecture.system != "words" else 0)
-        # Pieces are tied to the output. Actions embed what they push: a label, ")" or the start.
+        # The same vectors take pieces in and give them out.
         self.piece_vectors = nn.Parameter(torch.randn(pieces, width) * width**-0.5)
-        self.action_vectors = nn.Parameter(torch.randn(self.actions, width) * width**-0.5)
         self.piece_bias = nn.Parameter(torch.zeros(pieces))
-        self.dropout = Dropout(dropout)
-        self.composition = Composition(width, dropout) if architecture.composition else None
         self.projection = Linear(width, width, "relu") if architecture.composition else None
-        self.memory: LstmMemory | TransformerMemory = (
-            LstmMemory(architecture, dropout)
-            if architecture.memory == "lstm"
-            else TransformerMemory(architecture, dropout)
-        )
-        self.action_head = Linear(width, self.actions)
-        # One more entry, so that the piece -1 (none) is finished.
         self.unfinished = np.append(vocabulary.pieces.unfinished, False)
 
-    @property
-    def device(self) -> torch.device:
-        return self.piece_bias.device
+    def embed(self, gold: GoldActions) -> tuple[Tensor, None]:
+        pushed = on_device(padded(gold.pushed_piece).clip(min=0), self.piece_vectors)
+        return F.embedding(pushed, self.piece_vectors), None
 
-    @property
-    def size(self) -> int:
-        return sum(parameter.numel() for parameter in self.parameters())
-
-    def lay_out(self, symbols: np.ndarray, bounds: np.ndarray) -> Layout:
-        return lay_out(symbols, bounds, self.architecture, self.actions - OPEN)
-
-    def read_out(self, states: Tensor) -> Tensor:
-        """The features that both softmaxes read, from the memory's top states."""
+    def read_out(self, states: Tensor, context: Tensor | None = None) -> Tensor:
         states = self.dropout(states)
         return states if self.projection is None else self.projection(states)
 
-    def action_log_probs(self, features: Tensor, allowed: np.ndarray | None) -> Tensor:
-        """[rows, actions], normalised over the [rows, 4] kinds of action allowed."""
-        logits = self.action_head(features).float()
-        if allowed is not None:
-            banned = per_action(on_device(~allowed, logits), self.actions)
-            logits = logits.masked_fill(banned, -torch.inf)
-        return logits.log_softmax(1)
-
-    def loss(self, layout: Layout) -> Tensor:
-        """The summed negative log-probability of a batch of gold trees, in nats."""
-        of_action, _, features, piece = self._predict(layout)
-        of_pieces = softmax.cross_entropy(features, self.piece_vectors, self.piece_bias, piece)
-        return of_pieces - of_action.sum()
-
-    @torch.inference_mode()
-    def log_probs(self, layout: Layout) -> Tensor:
-        """[nodes] the log-probability of each gold action, a SHIFT with its piece."""
-        of_action, shifts, features, piece = self._predict(layout)
+    def piece_log_probs(self, features: Tensor, piece: Tensor) -> Tensor:
         output = features, self.piece_vectors, self.piece_bias
-        of_piece = softmax.logit(*output, piece) - softmax.log_normaliser(*output)
-        return of_action.index_add_(0, shifts, of_piece)
+        return softmax.logit(*output, piece) - softmax.log_normaliser(*output)
 
-    def _predict(self, layout: Layout) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        """Gold actions' log-probabilities; then the nodes that shift, their features and pieces."""
-        action, piece, pushed_by, pushed_piece = (
-            on_device(padded(column), self.piece_bias)
-            for column in (layout.action, layout.piece, layout.pushed_by, layout.pushed_piece)
-        )
-        vectors = torch.where(
-            (pushed_by == SHIFT)[:, None],
-            F.embedding(pushed_piece.clamp(min=0), self.piece_vectors),
-            F.embedding(pushed_by, self.action_vectors),
-        )
-        vectors = self.dropout(vectors)
-        if self.composition is not None:
-            vectors = self.composition(vectors, self.action_vectors[OPEN:], layout)
-        features = self.read_out(self.memory(vectors, layout))
-        allowed = None
-        if self.legal_actions == "prefix":
-            prefix = layout.pushed_by, layout.open_brackets, self.unfinished[layout.pushed_piece]
-            allowed = padded(allowed_by_prefix(self.architecture.system, *prefix))
-        of_action = self.action_log_probs(features, allowed).gather(1, action[:, None])
-        shifts = on_device(np.flatnonzero(layout.action == SHIFT), action)
-        nodes = len(layout.action)
-        return of_action[:nodes, 0], shifts, features.index_select(0, shifts), piece[shifts]
+    def piece_loss(self, features: Tensor, piece: Tensor) -> Tensor:
+        return softmax.cross_entropy(features, self.piece_vectors, self.piece_bias, piece)
+
+    def stepper(self, pieces: np.ndarray) -> Stepper:
+        return _VocabularyStepper(self)
+
+
+class _VocabularyStepper(Stepper):
+    _model: LanguageModel
+
+    def __init__(self, model: LanguageModel) -> None:
+        super().__init__(model)
+        size, self.bounds = len(model.piece_bias), []
+        for count, gap in (_LOOSE_PIECES, _LOOSE_GAP), (size // _TIGHT_SHARE, _TIGHT_GAP):
+            commonest = model.piece_bias.topk(min(size, max(count, _LOOSE_PIECES))).indices
+            is_common = np.isin(np.arange(size), on_host(commonest))
+            layer = model.piece_vectors[commonest], model.piece_bias[commonest]
+            self.bounds.append(Bound(partial(self._among_commonest, *layer, is_common), gap))
+
+    def _among_commonest(
+        self,
+        weight: Tensor,
+        bias: Tensor,
+        is_common: np.ndarray,
+        features: Tensor,
+        piece: np.ndarray,
+    ) -> np.ndarray:
+        """A sum over some of the pieces is at most the sum over all, so this is from above."""
+        model = self._model
+        own = softmax.logit(features, model.piece_vectors, model.piece_bias, on_device(piece, bias))
+        logit, total = on_host(torch.stack([own, softmax.log_normaliser(features, weight, bias)]))
+        return np.asarray(logit - np.where(is_common[piece], total, np.logaddexp(total, logit)))
+
+    def features(self, outputs: Tensor, last_piece: np.ndarray, piece: np.ndarray) -> Tensor:
+        return self._model.read_out(outputs)
+
+    def piece_log_probs(self, features: Tensor, piece: np.ndarray) -> np.ndarray:
+        return on_host(self._model.piece_log_probs(features, on_device(piece, features)))
+
+    def _piece_vectors(self, pieces: np.ndarray) -> Tensor:
+        return self._model.piece_vectors[on_device(pieces, self._model.piece_vectors)]

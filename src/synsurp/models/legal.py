@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from synsurp.models.layout import START
+from synsurp.models.gold import START
 from synsurp.syntax.transitions import OPEN, REDUCE, System
 
 

@@ -9,8 +9,8 @@ from torch import Tensor, nn
 from synsurp.models.architectures import Architecture
 from synsurp.models.batch import Grid, on_device, padded
 from synsurp.models.circuit import Circuit, lstm_unit
+from synsurp.models.gold import GoldActions
 from synsurp.models.kernels import Dropout, linear, lstm_cell
-from synsurp.models.layout import Layout
 from synsurp.models.stacks import NewNodes
 
 
@@ -30,17 +30,17 @@ class LstmMemory(nn.Module):
         self.dropout = Dropout(dropout)
         self.branches = architecture.composition  # otherwise a stack only ever grows
 
-    def forward(self, vectors: Tensor, layout: Layout) -> Tensor:
+    def forward(self, vectors: Tensor, gold: GoldActions) -> Tensor:
         """[nodes, width] -> [nodes, width], for a batch of gold trees."""
         if not self.branches:
-            grid = Grid.of(layout, vectors)
+            grid = Grid.of(gold, vectors)
             states = grid.spread(vectors)
             for number, layer in enumerate(self.layers):
                 states = _run_library_lstm(layer, self.dropout(states) if number else states)
             return grid.gather(states)
-        node, first_state = np.arange(len(layout.parent)), 1 + len(vectors)
-        parent_state = np.where(layout.parent < 0, 0, first_state + layout.parent)
-        operations = np.stack([np.zeros_like(node), layout.depth, 1 + node, parent_state], axis=1)
+        node, first_state = np.arange(len(gold.parent)), 1 + len(vectors)
+        parent_state = np.where(gold.parent < 0, 0, first_state + gold.parent)
+        operations = np.stack([np.zeros_like(node), gold.depth, 1 + node, parent_state], axis=1)
         results = padded(first_state + node)
         circuit = Circuit.schedule(len(vectors), operations, results, vectors.device)
         for number, layer in enumerate(self.layers):

@@ -11,8 +11,8 @@ from torch import Tensor, nn
 
 from synsurp.models.architectures import Architecture
 from synsurp.models.batch import Grid, on_device, padded
+from synsurp.models.gold import GoldActions
 from synsurp.models.kernels import Dropout, Linear, compute_type
-from synsurp.models.layout import Layout
 from synsurp.models.stacks import NewNodes, top_nodes
 
 
@@ -60,11 +60,13 @@ class TransformerMemory(nn.Module):
                 nn.init.normal_(module.weight, std=0.02)
                 nn.init.zeros_(module.bias)
 
-    def forward(self, vectors: Tensor, layout: Layout) -> Tensor:
+    def forward(self, vectors: Tensor, gold: GoldActions) -> Tensor:
         """[nodes, width] -> [nodes, width], for a batch of gold trees."""
-        grid = Grid.of(layout, vectors)
-        seer, seen = grid.node[:, None, :, None], grid.node[:, None, None, :]
-        visible = (seen <= seer) & (seer < on_device(layout.popped_at, vectors)[seen])
+        grid = Grid.of(gold, vectors)
+        query_node, key_node = grid.node[:, None, :, None], grid.node[:, None, None, :]
+        visible = (key_node <= query_node) & (
+            query_node < on_device(gold.popped_at, vectors)[key_node]
+        )
         visible = visible.tril()  # the copies that fill a row must stay unseen
         # [sentences, 1, time, time]
         mask = torch.where(visible, 0.0, -torch.inf).to(compute_type(vectors.device))
@@ -79,7 +81,7 @@ class TransformerMemory(nn.Module):
                 mixed = self.dropout(scores.softmax(-1)) @ value
             return grid.gather(mixed.transpose(1, 2).flatten(2))
 
-        stream = vectors + F.embedding(on_device(padded(layout.depth), vectors), self.positions)
+        stream = vectors + F.embedding(on_device(padded(gold.depth), vectors), self.positions)
         for block in self.blocks:
             stream = block(stream, attend)
         return self.norm(stream)

@@ -20,16 +20,16 @@ def encode(
     A token that would reach into the next word, such as `."`, would tell of it, so it is cut.
     """
     encoded = []
-    whole = _tokenise(pretrained, [each.text for each in texts])
+    whole = tokenise(pretrained, [each.text for each in texts])
     for shown, tokens, place in zip(texts, whole, places, strict=True):
         _, starts, ends = np.array(tokens).reshape(-1, 3).T
         between = np.array(shown.ends[:-1], int)
         last = np.searchsorted(starts, between) - 1
         if len(tokens) and len(cuts := between[ends[last] > np.array(shown.starts[1:], int)]):
-            tokens = _tokenise(pretrained, [shown.text[: cuts[0]]])[0]
+            tokens = tokenise(pretrained, [shown.text[: cuts[0]]])[0]
             for start, end in pairwise([*cuts.tolist(), len(shown.text)]):
                 # After a line break, no tokenizer adds the space that it gives a text's first word.
-                (after,) = _tokenise(pretrained, ["\n" + shown.text[start:end]])
+                (after,) = tokenise(pretrained, ["\n" + shown.text[start:end]])
                 tokens += [(n, start + max(a, 1) - 1, start + b - 1) for n, a, b in after if b > 1]
         encoded.append(np.array(tokens).reshape(-1, 3))
         if len(empty := np.flatnonzero(np.diff(word_ends(shown, encoded[-1]), prepend=0) == 0)):
@@ -43,7 +43,7 @@ def word_ends(shown: Shown, tokens: np.ndarray) -> np.ndarray:
     return np.searchsorted(tokens[:, 1], shown.ends)
 
 
-def _tokenise(pretrained: Pretrained, texts: list[str]) -> list[Tokens]:
+def tokenise(pretrained: Pretrained, texts: list[str]) -> list[Tokens]:
     found = pretrained.tokenizer(
         texts,
         add_special_tokens=False,

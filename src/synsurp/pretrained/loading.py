@@ -76,6 +76,7 @@ def _open(name: str, device: torch.device, revision: str) -> Pretrained:
     if _sees_later_tokens(model, marks[0], min(size, len(tokenizer)), min(window, 12)):
         raise _not_causal(built_as)
     revision = folder_revision(folder) if is_local else config._commit_hash
+    name = str(folder.resolve()) if is_local else name
     return Pretrained(name, revision, model, tokenizer, marks[0], marks[-1], window)
 
 

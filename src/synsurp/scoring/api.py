@@ -4,11 +4,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from synsurp.corpora.stimuli import Roles, Source, read_stimuli
+from synsurp.corpora.stimuli import Roles, StimulusInput, read_stimuli
 from synsurp.errors import InputError
 from synsurp.models.architectures import LegalActions
 from synsurp.models.devices import choose_device
-from synsurp.models.language_model import LanguageModel
+from synsurp.models.folders import find_model, weights_digest
+from synsurp.models.stack_model import StackModel
 from synsurp.models.storage import load_model
 from synsurp.scoring.rivals import rival_table
 from synsurp.scoring.trained import Scored
@@ -16,7 +17,7 @@ from synsurp.search.settings import Beam
 
 
 def score(
-    stimuli: Source,
+    stimuli: StimulusInput,
     model: str | Path = "cag",
     *,
     word_beam: int = 10,
@@ -46,14 +47,14 @@ def score(
     else:
         scored = Scored.of(load_model(model, choose_device(device)), sentences, beam)
         words = scored.word_table().drop(columns="beam_emptied", errors="ignore")
-        settings = scored.settings(beam)
+        settings = scored.settings(beam) | {"weights": weights_digest(find_model(model))}
     table = sentences.join(words)
     table.attrs = {"model": str(model), "unit": "bits", **settings}
     return table
 
 
 def parse(
-    stimuli: Source,
+    stimuli: StimulusInput,
     model: str | Path = "cag",
     *,
     best: int = 1,
@@ -79,7 +80,7 @@ def rivals(
     return rival_table(Scored.of(_parser(model, device), stimuli, beam, word_beam))
 
 
-def _parser(name: str | Path, device: str) -> LanguageModel:
+def _parser(name: str | Path, device: str) -> StackModel:
     model = None if str(name).startswith("hf:") else load_model(name, choose_device(device))
     if model is None or model.architecture.system == "words":
         raise InputError(f"{name} reads words only, so it has no parses")

@@ -1,59 +1,61 @@
 """Perplexity and bracket F1 on held-out trees."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import numpy as np
-from tokenizers.decoders import ByteLevel
 
 from synsurp.models.language_model import LanguageModel
+from synsurp.models.stack_model import StackModel
 from synsurp.progress import progress
-from synsurp.search.readings import read
+from synsurp.search.sentences import search_sentences
 from synsurp.search.settings import Beam
 from synsurp.syntax.bracket_f1 import bracket_f1
 from synsurp.syntax.transitions import replay
 from synsurp.syntax.trees import Tree, read_trees
-from synsurp.text.alignment import Aligned
-from synsurp.training.corpus import Split
+from synsurp.text.alignment import Aligned, align
+from synsurp.training.prepared import PreparedTreebank
 
 
-def evaluate(model: LanguageModel, split: Split, beam: Beam, most: int) -> dict[str, float]:
+def evaluate(
+    model: StackModel, treebank: PreparedTreebank, split: str, beam: Beam, most: int
+) -> dict[str, float]:
     """Scores on at most `most` trees, evenly spaced. Perplexity counts each sentence's end."""
-    count = min(most, len(split.bounds))
-    bounds = split.bounds[np.linspace(0, len(split.bounds) - 1, count).astype(int)]
-    sentences = [_sentence(model, split.symbols[start:end]) for start, end in bounds]
-    fits = [len(each.pieces) < model.architecture.positions for each in sentences]
-    bounds, sentences = bounds[fits], [each for each, ok in zip(sentences, fits, strict=True) if ok]
-    with progress("evaluating", len(sentences)) as advance:
-        readings = read(model, sentences, beam, advance=advance)
-    nats = -sum(reading.log_prefix[-1] for reading in readings)
-    scores = {
-        "test_sentences": len(sentences),
-        "token_perplexity": math.exp(nats / sum(len(each.word_ends) + 1 for each in sentences)),
-        "piece_perplexity": math.exp(nats / sum(len(each.pieces) + 1 for each in sentences)),
+    count = len(treebank.split(split).bounds)
+    trees = list(treebank.trees(split, np.linspace(0, count - 1, min(most, count)).astype(int)))
+    model, sentences = _aligned(model, trees)
+    shape = model.architecture
+    limit = math.inf if shape.composition else shape.positions - 1
+    fitting = [number for number, each in enumerate(sentences) if len(each.pieces) <= limit]
+    with progress("evaluating", len(fitting)) as advance:
+        searched = search_sentences(
+            model, [sentences[number] for number in fitting], beam, advance=advance
+        )
+    # The others overflowed the stack.
+    kept = {
+        n: each for n, each in zip(fitting, searched, strict=True) if each.log_prefix[-1] > -np.inf
     }
-    if model.architecture.system == "words":
+    nats = -sum(each.log_prefix[-1] for each in kept.values())
+    tokens = sum(len(trees[number].words()) + 1 for number in kept)
+    pieces = sum(len(sentences[number].pieces) + 1 for number in kept)
+    scores = {
+        "test_sentences": len(kept),
+        "perplexity_per_token": math.exp(nats / tokens),
+        "perplexity_per_piece": math.exp(nats / pieces),
+    }
+    if shape.system == "words":
         return scores
-
-    def tree(actions: Iterable[int], sentence: Aligned) -> Tree:
-        system, labels = model.architecture.system, model.vocabulary.labels
-        text = replay(actions, system, labels, sentence.token_ending_at).brackets
-        return next(read_trees([text], "a parse"))[1]
-
-    layout = model.lay_out(split.symbols, bounds)
-    gold = map(tree, np.split(layout.action, layout.offsets[1:-1]), sentences)
-    found = [
-        tree(reading.parses[-1][0].actions, sentence) if reading.parses[-1] else Tree("", [])
-        for reading, sentence in zip(readings, sentences, strict=True)
+    parses = [
+        replay(each.parses[-1][0].actions, shape.system, model.labels, sentences[n].token_ending_at)
+        for n, each in kept.items()
     ]
-    return scores | {"bracket_f1": bracket_f1(list(gold), found)}
+    found = [tree for _, tree in read_trees((parse.brackets for parse in parses), "a parse")]
+    return scores | {"bracket_f1": bracket_f1([trees[number] for number in kept], found)}
 
 
-def _sentence(model: LanguageModel, symbols: np.ndarray) -> Aligned:
-    pieces, ends_token = np.divmod(symbols[symbols >= 0], 2)
-    ends = (np.flatnonzero(ends_token) + 1).tolist()
-    names = [str(model.vocabulary.pieces.tokenizer.id_to_token(piece)) for piece in pieces]
-    tokens: list[str | None] = [None] * len(pieces)
-    for start, end in zip([0, *ends], ends, strict=False):
-        tokens[end - 1] = ByteLevel().decode(names[start:end]).strip()
-    return Aligned(pieces.tolist(), tokens, ends)
+def _aligned(model: StackModel, trees: Sequence[Tree]) -> tuple[StackModel, list[Aligned]]:
+    if isinstance(model, LanguageModel):
+        return model, align([tree.words() for tree in trees], model.vocabulary.pieces, None)
+    from synsurp.backbone.alignment import align_trees
+
+    return align_trees(model, trees)  # type: ignore[arg-type]

@@ -5,7 +5,7 @@ import math
 import pandas as pd
 
 from synsurp.scoring.trained import Scored
-from synsurp.search.readings import Parse
+from synsurp.search.sentences import Parse
 
 MOST_RIVALS = 5
 
@@ -17,8 +17,8 @@ def _same_line(one: Parse, other: Parse) -> bool:
 
 def rival_table(scored: Scored) -> pd.DataFrame:
     """For each analysis that ever led, the share of the beam that agrees with it at each word."""
-    (sentence,), (reading,) = scored.sentences, scored.readings
-    beams = reading.parses[:-1]
+    (sentence,), (searched,) = scored.sentences, scored.searched
+    beams = searched.parses[:-1]
     leaders: list[Parse] = []
     for kept in reversed(beams):
         if not any(_same_line(kept[0], leader) for leader in leaders):
@@ -30,7 +30,7 @@ def rival_table(scored: Scored) -> pd.DataFrame:
             sum(math.exp(each.log_prob - total) for each in kept if _same_line(each, leader)),
         )
         for leader in leaders
-        for index, (kept, total) in enumerate(zip(beams, reading.log_prefix, strict=False))
+        for index, (kept, total) in enumerate(zip(beams, searched.log_prefix, strict=False))
     ]
     table = pd.DataFrame(rows, columns=["analysis", "word_index", "probability"])
     weight = table.groupby("analysis", sort=False)["probability"].sum()

@@ -14,14 +14,14 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from synsurp.models.batch import on_device, on_host, padded
-from synsurp.models.language_model import LanguageModel
 from synsurp.models.legal import per_action
+from synsurp.models.stack_model import StackModel
 from synsurp.search.constraints import Constraint, brackets_after, word_of_piece
 from synsurp.search.derivations import Derivations
 from synsurp.search.moves import moves
 from synsurp.search.prefixes import ROOT, Prefixes, Upcoming
 from synsurp.search.settings import Beam
-from synsurp.search.shifts import ShiftScorer, kth_best
+from synsurp.search.shifts import kth_best, score_shifts
 from synsurp.search.store import NodeStore
 from synsurp.syntax.transitions import FINISH, REDUCE, SHIFT
 from synsurp.text.alignment import Aligned
@@ -48,7 +48,7 @@ class Kept(NamedTuple):
 class BeamSearch:
     def __init__(
         self,
-        model: LanguageModel,
+        model: StackModel,
         beam: Beam,
         sentences: Sequence[Aligned],
         constraints: Sequence[Constraint | None] = (),
@@ -57,8 +57,8 @@ class BeamSearch:
         self.published = (beam.legal_actions or model.legal_actions) == "published"
         self.last_action = REDUCE if model.architecture.system == "top-down" else FINISH
         self.derivations = Derivations(model.architecture)
-        self.store = NodeStore(model)
-        self.shifts = ShiftScorer(model)
+        self.stepper = model.stepper(np.concatenate([each.pieces for each in sentences]))
+        self.store = NodeStore(self.stepper, model.architecture, model.device)
         constrained = {number: each for number, each in enumerate(constraints) if each}
         self.prefixes = Prefixes(sentences, model.unfinished, list(constrained))
         self.constraints: dict[int, tuple[Constraint, np.ndarray]] = {}  # by prefix
@@ -71,21 +71,20 @@ class BeamSearch:
 
     def run(self) -> Iterator[Kept]:
         """Yield the sentences' word beams after each piece, and after the action that ends each."""
-        node, features = self.store.start()
+        node, outputs = self.store.start()
         prefix, source = self.prefixes.branch(np.array([ROOT]))
         zeros = np.zeros_like(prefix)
         live = Hypotheses(prefix, zeros.astype(np.float32), zeros, node[source])
         while len(source):
-            features = features.index_select(0, on_device(padded(source), features))
-            live, features, source = self._advance(*self._step(live, features), features)
+            outputs = outputs.index_select(0, on_device(padded(source), outputs))
+            live, outputs, source = self._advance(*self._step(live, outputs), outputs)
         for prefixes in self.prefixes.paths:
             yield Kept(*(column[prefixes] for column in self.kept))
 
-    def _step(
-        self, live: Hypotheses, features: Tensor
-    ) -> tuple[Hypotheses, np.ndarray, np.ndarray]:
+    def _step(self, live: Hypotheses, outputs: Tensor) -> tuple[Hypotheses, np.ndarray, np.ndarray]:
         """Choose who goes on, and by which action; and find the prefixes whose search is over."""
         upcoming, k = self.prefixes[live.prefix], self.beam.action_beam
+        features = self.stepper.features(outputs, upcoming.last_piece, upcoming.piece)
         structural, shifting, ending = self._candidates(live, features, upcoming)
 
         # From here on, one row for each prefix. Its spare cells are those of one more hypothesis.
@@ -100,7 +99,8 @@ class BeamSearch:
         structural = F.pad(structural, (0, 0, 0, 1), value=-torch.inf)
         structural = F.embedding(on_device(hypothesis, features), structural).flatten(1)
         best, choice = map(on_host, structural.topk(min(k, structural.shape[1]), sorted=False))
-        shifted = self.shifts.score(
+        shifted = score_shifts(
+            self.stepper,
             by_prefix(shifting, -np.inf),
             hypothesis,
             features,
@@ -115,7 +115,11 @@ class BeamSearch:
         self._keep(active, Kept(done, by_prefix(live.row, 0), by_prefix(live.node, 0)))
 
         # Scores only fall, so what is not above the worst kept hypothesis can never be kept.
-        goes_on = (best >= cut) & (best > self.kept.score[active, -1:])
+        worst = self.kept.score[active, -1:]
+        goes_on = (best >= cut) & (best > worst)
+        # Nor can any be, if even the best would fall below it by reading the piece.
+        ceiling = self.stepper.ceiling(upcoming.piece[bounds[:-1]])
+        goes_on &= best.max(1, keepdims=True) + ceiling[:, None] > worst
         slot, action = np.divmod(choice[goes_on], self.model.actions)
         chosen = live.take(hypothesis[goes_on.nonzero()[0], slot])
         return chosen._replace(score=best[goes_on]), action, active[~goes_on.any(1)]
@@ -129,7 +133,7 @@ class BeamSearch:
         allowed, possible = moves(
             model.architecture, self.beam.caps, self.published, state, bracket, upcoming
         )
-        scores = model.action_log_probs(features, padded(allowed))[: len(allowed)]
+        scores = self.stepper.action_log_probs(features, padded(allowed))[: len(allowed)]
         scores += on_device(live.score[:, None], features)
         scores.masked_fill_(~per_action(on_device(possible, features), model.actions), -torch.inf)
         if self.constraints and (held := self.constraints.keys() & np.unique(live.prefix).tolist()):
@@ -147,7 +151,7 @@ class BeamSearch:
             own = np.flatnonzero(live.prefix == prefix)
             slot, action = (scores[own] > self.kept.score[prefix, -1]).nonzero()
             which, upcoming = own[slot], self.prefixes[np.array([prefix])]
-            position, labels = upcoming.position, self.model.vocabulary.labels
+            position, labels = upcoming.position, self.model.labels
             after = self.derivations.after(live.row[which], action, position, upcoming.continues)
             brackets = brackets_after(self.derivations, after, position, words, labels)
             dropped = constraint.forbids(brackets)
@@ -170,11 +174,11 @@ class BeamSearch:
             old[prefixes] = both[np.arange(len(order))[:, None], order]
 
     def _advance(
-        self, chosen: Hypotheses, action: np.ndarray, over: np.ndarray, features: Tensor
+        self, chosen: Hypotheses, action: np.ndarray, over: np.ndarray, outputs: Tensor
     ) -> tuple[Hypotheses, Tensor, np.ndarray]:
         """Take each action. The word beams of the prefixes that are `over` shift, or end.
 
-        Returns the live hypotheses, the features of the new nodes, and each hypothesis's row there.
+        Returns the live hypotheses, the outputs of the new nodes, and each hypothesis's row there.
         """
         beam, rank = (self.kept.score[over] > -np.inf).nonzero()
         kept = Hypotheses(over[beam], *(column[over[beam], rank] for column in self.kept))
@@ -186,15 +190,15 @@ class BeamSearch:
         rows = self.derivations.append(state)
         self.kept.row[kept.prefix, rank] = rows[first_kept:]
         if ends.all():
-            return chosen, features, rows[:0]
+            return chosen, outputs, rows[:0]
 
         pushing, going = moved.take(~ends), rows[~ends]
         waiting = self.kept.node[np.unique(chosen.prefix)].ravel()
         self.store.make_room(np.append(pushing.node, waiting), len(going))
         piece = upcoming.piece[~ends]
-        node, features = self.store.push(pushing.node, piece, state.take(~ends), self.derivations)
+        node, outputs = self.store.push(pushing.node, piece, state.take(~ends), self.derivations)
         children, source = self.prefixes.branch(pushing.prefix[first_kept:])
         source = np.append(np.arange(first_kept), first_kept + source)
         prefix = np.append(chosen.prefix, children)
         live = Hypotheses(prefix, pushing.score[source], going[source], node[source])
-        return live, features, source
+        return live, outputs, source

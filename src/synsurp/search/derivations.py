@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from synsurp.models.architectures import Architecture
-from synsurp.models.layout import START
+from synsurp.models.gold import START
 from synsurp.syntax.transitions import OPEN, REDUCE, SHIFT
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from synsurp.models.architectures import Architecture
-from synsurp.models.layout import START
+from synsurp.models.gold import START
 from synsurp.models.legal import allowed_by_prefix
 from synsurp.search.derivations import States
 from synsurp.search.prefixes import Upcoming

@@ -15,6 +15,7 @@ class Upcoming(NamedTuple):
     """Columns of what is to be read next."""
 
     position: np.ndarray  # pieces read so far
+    last_piece: np.ndarray
     piece: np.ndarray
     at_end: np.ndarray  # there is no piece
     continues: np.ndarray  # it belongs to the token before it
@@ -42,7 +43,12 @@ class Prefixes:
                 self.paths[position, number] = prefix
         parent, positions, pieces, continues = np.array(rows).T
         self._upcoming = Upcoming(
-            positions, pieces, pieces == _NO_PIECE, continues > 0, unfinished[pieces[parent]]
+            positions,
+            pieces[parent],
+            pieces,
+            pieces == _NO_PIECE,
+            continues > 0,
+            unfinished[pieces[parent]],
         )
         self._by_parent = np.argsort(parent, kind="stable")
         self._first_child = np.searchsorted(parent[self._by_parent], np.arange(len(rows) + 1))

@@ -7,10 +7,9 @@ from torch import Tensor
 
 from synsurp.models.architectures import Architecture
 from synsurp.models.batch import on_device, padded
-from synsurp.models.composition import Composer
-from synsurp.models.language_model import LanguageModel
-from synsurp.models.layout import START
+from synsurp.models.gold import START
 from synsurp.models.stacks import NewNodes, on_any_stack, top_nodes
+from synsurp.models.stepping import Stepper
 from synsurp.search.derivations import Derivations, States
 from synsurp.syntax.transitions import OPEN, REDUCE, SHIFT
 
@@ -18,16 +17,14 @@ from synsurp.syntax.transitions import OPEN, REDUCE, SHIFT
 class NodeStore:
     """A node is computed once and never changes. Node 0 is zeros, and stands for "none"."""
 
-    def __init__(self, model: LanguageModel) -> None:
-        self.model, shape = model, model.architecture
-        self.states = torch.zeros(shape.layers, 2, 1, shape.width, device=model.device)
-        self.vectors = torch.zeros(1, shape.width if shape.composition else 0, device=model.device)
+    def __init__(self, stepper: Stepper, shape: Architecture, device: torch.device) -> None:
+        self.stepper, self.composes = stepper, shape.composition
+        self.states = torch.zeros(shape.layers, 2, 1, shape.width, device=device)
+        self.vectors = torch.zeros(1, shape.width if shape.composition else 0, device=device)
         self.beneath = np.zeros(1, np.int64)
         self.content = np.zeros(1, np.int64)  # nodes with the same number hold the same vector
         self.contents = 0
         self.free = np.zeros(0, np.int64)
-        if model.composition is not None:
-            self.composer = Composer(model.composition, model.action_vectors[OPEN:])
 
     @staticmethod
     def bytes_per_node(architecture: Architecture) -> int:
@@ -47,25 +44,25 @@ class NodeStore:
         self.free = np.flatnonzero(~used)
 
     def start(self) -> tuple[np.ndarray, Tensor]:
-        """The node at the bottom of every stack, and its features."""
+        """The node at the bottom of every stack, and its output."""
         zero = np.zeros(1, np.int64)
         self.make_room(zero, 1)
-        return self._add(self.model.action_vectors, zero + START, zero, zero)
+        return self._add(self.stepper.vectors(zero[:0]), zero + START, zero, zero)
 
     def push(
         self, tops: np.ndarray, piece: np.ndarray, after: States, derivations: Derivations
     ) -> tuple[np.ndarray, Tensor]:
-        """Bring each stack to the state `after`. Returns the new tops and their padded features."""
-        model, shifts = self.model, after.action == SHIFT
+        """Bring each stack to the state `after`. Returns the new tops and their padded outputs."""
+        shifts = after.action == SHIFT
         which, onto = after.action.copy(), tops.copy()
         pieces, place = np.unique(piece[shifts], return_inverse=True)
-        which[shifts] = model.actions + place
-        vectors = [model.action_vectors, model.piece_vectors[on_device(pieces, self.states)]]
-        if model.composition is not None and (reduces := after.action == REDUCE).any():
+        vectors = [self.stepper.vectors(pieces)]
+        which[shifts] = len(vectors[0]) - len(pieces) + place
+        if self.composes and (reduces := after.action == REDUCE).any():
             before = derivations[after.previous[reduces]]
             bracket = derivations[before.bracket]
             composed, place, onto[reduces] = self._compose(tops[reduces], before.depth, bracket)
-            which[reduces] = model.actions + len(pieces) + place
+            which[reduces] = len(vectors[0]) + place
             vectors.append(composed)
         return self._add(torch.cat(vectors), which, onto, after.depth)
 
@@ -86,7 +83,7 @@ class NodeStore:
         )
         _, holder, child = np.unique(subtrees[first, 1:], return_index=True, return_inverse=True)
         vectors = self.vectors[on_device(padded(children[first].ravel()[holder]), self.vectors)]
-        composed = self.composer(bracket.action[first] - OPEN, child, count[first], vectors)
+        composed = self.stepper.compose(bracket.action[first] - OPEN, child, count[first], vectors)
         return composed, place, self.beneath[popped[starts[:-1]]]
 
     def _add(
@@ -98,6 +95,6 @@ class NodeStore:
         self.contents += len(vectors)
         new = NewNodes(padded(nodes), padded(depth), self.beneath)
         held = on_device(padded(which), vectors)
-        if self.model.composition is not None:
+        if self.composes:
             self.vectors.index_copy_(0, on_device(new.node, vectors), vectors.index_select(0, held))
-        return nodes, self.model.read_out(self.model.memory.push(vectors, held, new, self.states))
+        return nodes, self.stepper.push(vectors, held, new, self.states)

@@ -8,13 +8,13 @@ import pandas as pd
 from synsurp.corpora.reading_times import ReadingTimes
 from synsurp.corpora.words import KEY, word_rows
 from synsurp.stats.comparison import Comparison
-from synsurp.stats.power import rows_to_fit
-from synsurp.stats.settings import PowerAnalysis
+from synsurp.stats.predictive_power import rows_to_fit
+from synsurp.stats.settings import Analysis
 
 
 def simulated_p(
     seed: int,
-    analysis: PowerAnalysis,
+    analysis: Analysis,
     word_sd: float = 0.0,
     slope_sd: float = 0.0,
     slope: float = 0.0,

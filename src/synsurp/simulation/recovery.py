@@ -11,9 +11,9 @@ from synsurp.simulation.settings import SimulatedReaders
 from synsurp.stats.comparison import Comparison
 from synsurp.stats.fillers import Fillers, predicted_times
 from synsurp.stats.garden_paths import at_regions, effect_tables
-from synsurp.stats.power import UNIGRAM, rows_to_fit
+from synsurp.stats.predictive_power import UNIGRAM, rows_to_fit
 from synsurp.stats.predictors import describe_times, describe_words
-from synsurp.stats.settings import FillerAnalysis, PowerAnalysis
+from synsurp.stats.settings import Analysis, FillerAnalysis
 
 COLUMNS = ["check", "planted", "found", "lower", "upper", "passed"]
 Check = tuple[str, float, float, float, float, bool]
@@ -26,7 +26,7 @@ def gaze_checks(
     shuffled = truth.assign(
         surprisal_bits=np.random.default_rng(0).permutation(truth.surprisal_bits)
     )
-    models, analysis = {"truth": truth, "shuffled": shuffled}, PowerAnalysis()
+    models, analysis = {"truth": truth, "shuffled": shuffled}, Analysis()
     comparison = Comparison(rows_to_fit(corpus, counts, models, analysis)[0], analysis, models)
     fitted, p = comparison.test("truth"), comparison.test("shuffled")["p"]
     trained = ppp[(ppp["subset"] == "all") & (ppp["model"] != UNIGRAM.model)]

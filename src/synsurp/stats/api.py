@@ -13,8 +13,8 @@ from synsurp.corpora.sources import data_folder, listing_of_sources, read_source
 from synsurp.corpora.stimuli import Roles
 from synsurp.corpora.words import KEY
 from synsurp.errors import InputError
-from synsurp.stats.power import analyse
-from synsurp.stats.settings import MEASURES, PowerAnalysis, lag_of
+from synsurp.stats.predictive_power import analyse
+from synsurp.stats.settings import MEASURES, Analysis, lag_of
 from synsurp.stats.surprisal_files import Run, check_scored, read_surprisal
 from synsurp.tables.table import header_key
 from synsurp.tables.writing import labelled
@@ -45,7 +45,7 @@ def compare(
     corpus = ReadingCorpus.checked({"path": times, **layout}, "compare")
     tested = [predictors] if isinstance(predictors, str) else predictors
     terms = {"baseline": baseline, "predictors": tested}
-    analysis = PowerAnalysis.checked({**terms, "log_time": log_time, "rules": rules}, "compare")
+    analysis = Analysis.checked({**terms, "log_time": log_time, "rules": rules}, "compare")
     if not surprisal:
         raise InputError("give at least one surprisal file")
     if taken := {"baseline", *["unigram"] * unigram} & set(surprisal):
@@ -63,7 +63,7 @@ def compare(
         tables = analyse(_completed(read, list(runs.values())), counts, runs, analysis, unigram)
     except InputError as error:
         raise InputError(f"{times}: {error}") from None
-    is_usual = analysis == PowerAnalysis(rules=rules, log_time=log_time)
+    is_usual = analysis == Analysis(rules=rules, log_time=log_time)
     labels = {"dataset": corpus.path.stem}
     labels["analysis"] = name or (analysis.usual_name if is_usual else "custom")
     return {key: labelled(table, **labels).reset_index(drop=True) for key, table in tables.items()}

@@ -10,7 +10,7 @@ from scipy.stats import chi2
 from synsurp.stats.design import RESPONSE, Design, Fitted
 from synsurp.stats.formulas import Formula, RandomTerm, Term, Variable, distinct, parse_formula
 from synsurp.stats.predictors import measures_at
-from synsurp.stats.settings import PowerAnalysis, has_measure, is_measure
+from synsurp.stats.settings import Analysis, has_measure, is_measure
 
 _TRIM_SD = 3
 _READER, _WORD, _SENTENCE = parse_formula(
@@ -18,7 +18,7 @@ _READER, _WORD, _SENTENCE = parse_formula(
 ).random
 
 
-def baseline_for(analysis: PowerAnalysis, rows: pd.DataFrame) -> Formula:
+def baseline_for(analysis: Analysis, rows: pd.DataFrame) -> Formula:
     """With its random effects written out, the readers' slopes included."""
     fixed, random = analysis.formula
     if "order" not in rows:
@@ -49,7 +49,7 @@ class Comparison:
     """Rows that are trimmed and fitted by themselves. Each fit is made once."""
 
     def __init__(
-        self, rows: pd.DataFrame, analysis: PowerAnalysis, models: Mapping[Any, pd.DataFrame]
+        self, rows: pd.DataFrame, analysis: Analysis, models: Mapping[Any, pd.DataFrame]
     ) -> None:
         self.analysis, self.models = analysis, dict(models)
         self.baseline, self.tested = baseline_for(analysis, rows), analysis.tested

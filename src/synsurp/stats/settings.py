@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field, model_validator
 from synsurp.settings import Settings
 from synsurp.stats.formulas import Formula, Term, distinct, parse_formula
 
-POWER_TABLES = (
+ANALYSIS_TABLES = (
     "ppp",
     "nested",
     "exclusions",
@@ -118,7 +118,7 @@ class Regression(Settings):
         return self
 
 
-class PowerAnalysis(Regression):
+class Analysis(Regression):
     """An analysis of study 1. docs/analyses.md describes the notation and the defaults."""
 
     default_baseline = "order + position + length + prev_length + freq + prev_freq"

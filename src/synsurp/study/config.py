@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, StringConstraints, model_validator
+from pydantic import AfterValidator, Field, StringConstraints, field_validator, model_validator
 
+from synsurp.backbone.settings import BackboneSettings
 from synsurp.corpora.corpus_settings import FrequencyColumns, ReadingCorpus, ReadySurprisal
 from synsurp.corpora.treebank_settings import Treebank
 from synsurp.models.architectures import ARCHITECTURES, Architecture
@@ -14,7 +15,7 @@ from synsurp.search.settings import Beam, Caps
 from synsurp.settings import Settings
 from synsurp.silver.settings import Silver
 from synsurp.simulation.settings import Simulation
-from synsurp.stats.settings import FillerAnalysis, PowerAnalysis
+from synsurp.stats.settings import Analysis, FillerAnalysis
 from synsurp.text.pieces import PieceSettings
 from synsurp.training.settings import TrainingSettings
 
@@ -53,6 +54,7 @@ class Model(Settings):
     """Changes to the study's `training`."""
     seeds: Seeds | None = None
     """In place of the study's `seeds`."""
+    backbone: BackboneSettings | None = None
     load: str | None = None
     """A shipped model's name, or a model folder, in which `{seed}` stands for each seed. Without
     that, it has the one seed 0."""
@@ -61,6 +63,11 @@ class Model(Settings):
     leading_space: bool = False
     """For `huggingface`: put a space before the first word, as the SAP Benchmark does."""
     ready: ReadySurprisal | None = None
+
+    @field_validator("backbone", mode="before")
+    @classmethod
+    def _name_alone(cls, value: Any) -> Any:
+        return {"name": value} if isinstance(value, str) else value
 
     @property
     def is_trained(self) -> bool:
@@ -73,7 +80,7 @@ class Model(Settings):
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
-        trained = self.like or self.architecture or self.training
+        trained = self.like or self.architecture or self.training or self.backbone
         if sum(map(bool, [trained, self.load, self.huggingface, self.ready])) > 1:
             raise ValueError(
                 "a model is trained, loaded, huggingface or ready, and only one of these"
@@ -107,14 +114,14 @@ class Study1(Settings):
     analyses: dict[AnyName, dict[str, Any]] = {}
     """By name, changes to `regression`, and perhaps a list of the `corpora` to run them on.
     `published` starts from `rules: paper`. By default, `regression` is run as it is."""
-    regression: PowerAnalysis = PowerAnalysis()
+    regression: Analysis = Analysis()
 
-    def analysis(self, name: str) -> PowerAnalysis:
+    def analysis(self, name: str) -> Analysis:
         values = self.regression.model_dump() | ({"rules": "paper"} if name == "published" else {})
         changes = {
             key: each for key, each in self.analyses.get(name, {}).items() if key != "corpora"
         }
-        return PowerAnalysis.checked(values | changes, f"study1.analyses.{name}")
+        return Analysis.checked(values | changes, f"study1.analyses.{name}")
 
     def runs(self) -> list[tuple[str, str]]:
         """Each corpus with each of its analyses."""
@@ -200,12 +207,12 @@ class Config(Settings):
         """Of a model that is loaded."""
         return find_model(str(self.models[name].load).replace("{seed}", str(seed)))
 
-    def analysis_of(self, corpus: str, name: str) -> PowerAnalysis:
+    def analysis_of(self, corpus: str, name: str) -> Analysis:
         assert self.study1 is not None
         own = self.corpora[corpus]
         analysis = self.study1.analysis(name).with_covariates(own.covariates).model_dump()
         changes = {"log_time": False} if own.signed else {}
-        return PowerAnalysis.checked(analysis | changes, f"corpora.{corpus}.covariates")
+        return Analysis.checked(analysis | changes, f"corpora.{corpus}.covariates")
 
     def searches(self, name: str) -> bool:
         return self.models[name].is_ours and self.architecture_of(name).system != "words"
@@ -216,7 +223,8 @@ class Config(Settings):
             for seed in self.seeds_of(name) if model.load else ():
                 self.folder_of(name, seed)
             if model.is_trained:
-                self.architecture_of(name)
+                if self.architecture_of(name).system == "words" and model.backbone:
+                    raise ValueError(f"models.{name}.backbone: it needs a model with parses")
                 self.training_of(name)
                 if self.treebank is None:
                     raise ValueError(f"treebank: needed to train {name}")

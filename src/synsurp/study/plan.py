@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from synsurp.silver.settings import DEVELOPMENT
-from synsurp.stats.settings import POWER_TABLES
+from synsurp.stats.settings import ANALYSIS_TABLES
 from synsurp.study.config import Config, Model
 from synsurp.study.inputs import Inputs
 
-STUDY1_TABLES = POWER_TABLES
+STUDY1_TABLES = ANALYSIS_TABLES
 STUDY2_TABLES = ("gpe", "gpe_items", "filler_fit", "parses")
 # The one table that each figure is drawn from.
 FIGURES = {

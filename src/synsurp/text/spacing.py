@@ -23,10 +23,17 @@ class Shown(NamedTuple):
         return self.starts[word] > (self.ends[word - 1] if word else 0)
 
 
-def as_shown(words: Sequence[str], leading_space: bool = False) -> Shown:
+def _joins(token: str, following: str) -> bool:
+    is_one_word = (token.lower(), following) in (("can", "not"), ("gon", "na"))
+    is_possessive = following == "'" and token.endswith(("s", ".", ",", "!", "?"))
+    return is_one_word or is_possessive or bool({token, following} & {"-", "--", "/"})
+
+
+def as_shown(words: Sequence[str], leading_space: bool = False, are_tokens: bool = False) -> Shown:
     """With no space before a detached comma or within an unspaced script, and nothing invisible.
 
-    Each space depends only on the words up to the one after it.
+    Each space depends only on the words up to the one after it. If they `are_tokens` of a treebank,
+    hyphens, dashes and apostrophes are joined on too.
     """
     starts: list[int] = []
     parts, ends = [" " * leading_space], []
@@ -34,6 +41,7 @@ def as_shown(words: Sequence[str], leading_space: bool = False) -> Shown:
     for word in map(visible, words):
         sides = sum(bool(_IS_UNSPACED.match(each)) for each in (last[-1:], word))
         closes = _FOLLOWS.fullmatch(word) or (word == '"' and in_quotes)
+        closes = closes or (are_tokens and _joins(last, word))
         if not (is_open or closes or sides == 2 or (sides and 2 * unspaced > len(starts))):
             parts.append(" ")
             length += 1

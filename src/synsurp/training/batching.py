@@ -3,10 +3,10 @@
 import numpy as np
 import torch
 
-from synsurp.models.language_model import LanguageModel
-from synsurp.models.layout import Layout
+from synsurp.models.gold import GoldActions
+from synsurp.models.stack_model import StackModel
 from synsurp.syntax.transitions import SHIFT
-from synsurp.training.corpus import Split
+from synsurp.training.prepared import Split
 
 _BATCHES_PER_POOL = 32  # sorting within pools wastes little padding and leaves batches random
 _TREES_MEASURED_AT_ONCE = 4096
@@ -15,16 +15,16 @@ _TREES_MEASURED_AT_ONCE = 4096
 class Batches:
     """The trees of a split that fit a model's stack. The others are skipped and counted."""
 
-    def __init__(self, model: LanguageModel, split: Split, batch_size: int) -> None:
+    def __init__(self, model: StackModel, split: Split, batch_size: int) -> None:
         self.model, self.symbols, self.batch_size = model, split.symbols, batch_size
         measures = []
         for start in range(0, len(split.bounds), _TREES_MEASURED_AT_ONCE):
             bounds = split.bounds[start : start + _TREES_MEASURED_AT_ONCE]
-            layout = model.lay_out(split.symbols, bounds)
-            firsts = layout.offsets[:-1]
-            deepest = np.maximum.reduceat(layout.depth, firsts)
-            pieces = np.add.reduceat(layout.action == SHIFT, firsts)
-            measures.append(np.stack([deepest, np.diff(layout.offsets), pieces]))
+            gold = model.lay_out(split.symbols, bounds)
+            firsts = gold.offsets[:-1]
+            deepest = np.maximum.reduceat(gold.depth, firsts)
+            pieces = np.add.reduceat(gold.action == SHIFT, firsts)
+            measures.append(np.stack([deepest, np.diff(gold.offsets), pieces]))
         deepest, nodes, pieces = np.concatenate(measures, axis=1)
         fits = deepest < model.architecture.positions
         self.bounds, self.nodes = split.bounds[fits], nodes[fits]
@@ -42,7 +42,7 @@ class Batches:
         batches = np.split(trees, range(self.batch_size, len(trees), self.batch_size))
         return [batches[number] for number in random.permutation(len(batches))]
 
-    def layout(self, trees: np.ndarray) -> Layout:
+    def layout(self, trees: np.ndarray) -> GoldActions:
         return self.model.lay_out(self.symbols, self.bounds[trees])
 
 

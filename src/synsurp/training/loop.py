@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -11,44 +12,57 @@ from synsurp.errors import InputError
 from synsurp.models.architectures import Architecture
 from synsurp.models.devices import has_fast_bfloat16
 from synsurp.models.language_model import LanguageModel
+from synsurp.models.stack_model import StackModel
 from synsurp.models.storage import save_model
 from synsurp.progress import log
 from synsurp.training.batching import Batches, loss_per_piece
 from synsurp.training.checkpoints import Checkpoint
-from synsurp.training.corpus import Corpus
 from synsurp.training.epochs import Learner, run_epochs
 from synsurp.training.optimisers import optimisers_for
+from synsurp.training.prepared import PreparedTreebank, Split
 from synsurp.training.settings import TrainingSettings
 
 _CPU_TREES_AT_ONCE = 64  # a larger batch adds up its gradient in parts, which bounds memory
 
 
 class Trainer(Learner):
-    model: LanguageModel
+    model: StackModel
     loss_unit = "nats a piece"
 
     def __init__(
         self,
-        corpus: Corpus,
+        model: StackModel,
+        train: Split,
+        development: Split,
+        settings: TrainingSettings,
+        seed: int,
+    ) -> None:
+        self.model, self.settings, self.seed = model, settings, seed
+        self.epochs, self.schedule, self.clip = settings.epochs, settings.schedule, settings.clip
+        self.batches = Batches(model, train, settings.batch_size)
+        self.development = Batches(model, development, settings.batch_size)
+        self.steps = settings.epochs * len(self.batches)
+        self.bfloat16 = settings.precision == "auto" and has_fast_bfloat16(model.device)
+        self.optimisers = optimisers_for(model, settings)
+
+    @classmethod
+    def of(
+        cls,
+        treebank: PreparedTreebank,
         architecture: Architecture,
         settings: TrainingSettings,
         seed: int,
         device: torch.device,
-    ) -> None:
+    ) -> "Trainer":
+        """With a new model over the corpus's own pieces."""
         torch.manual_seed(seed)
-        self.seed, self.epochs = seed, settings.epochs
-        self.schedule, self.clip = settings.schedule, settings.clip
-        self.model = LanguageModel(
-            architecture, corpus.vocabulary, settings.legal_actions, settings.dropout
+        model = LanguageModel(
+            architecture, treebank.vocabulary, settings.legal_actions, settings.dropout
         ).to(device)
         # Start as a unigram model. Search relies on the bias to tell the commonest pieces.
-        counts = torch.from_numpy(corpus.piece_counts + 1.0)
-        self.model.piece_bias.data.copy_((counts / counts.sum()).log())
-        self.batches = Batches(self.model, corpus.split("train"), settings.batch_size)
-        self.development = Batches(self.model, corpus.split("dev"), settings.batch_size)
-        self.steps = settings.epochs * len(self.batches)
-        self.bfloat16 = settings.precision == "auto" and has_fast_bfloat16(device)
-        self.optimisers = optimisers_for(self.model, settings)
+        counts = torch.from_numpy(treebank.piece_counts + 1.0)
+        model.piece_bias.data.copy_((counts / counts.sum()).log())
+        return cls(model, treebank.split("train"), treebank.split("dev"), settings, seed)
 
     def order(self, epoch: int) -> list[np.ndarray]:
         return self.batches.order(self.seed, epoch)
@@ -67,7 +81,7 @@ class Trainer(Learner):
 
 
 def train(
-    corpus: Corpus,
+    treebank: PreparedTreebank,
     architecture: Architecture,
     settings: TrainingSettings,
     seed: int,
@@ -80,18 +94,21 @@ def train(
 
     `provenance` is saved with the model, and a checkpoint made under another is not resumed.
     """
-    trainer = Trainer(corpus, architecture, settings, seed, device)
+    trainer = Trainer.of(treebank, architecture, settings, seed, device)
+    fit_and_save(trainer, output, checkpoints, {"corpus": treebank.digest, **provenance})
+
+
+def fit_and_save(trainer: Trainer, output: Path, checkpoints: Path, record: dict[str, Any]) -> None:
     model, batches = trainer.model, trainer.batches
     if not len(batches) or not len(trainer.development):
-        raise InputError(f"no tree fits a stack of {architecture.positions} positions")
-    record = {"settings": settings.model_dump(), "seed": seed, "corpus": corpus.digest}
-    record |= provenance
-    checkpoint = Checkpoint(checkpoints, record | {"architecture": architecture.model_dump()})
+        raise InputError(f"no tree fits a stack of {model.architecture.positions} positions")
+    record = {"settings": trainer.settings.model_dump(), "seed": trainer.seed, **record}
+    checkpoint = Checkpoint(checkpoints, record | {"architecture": model.architecture.model_dump()})
     log(f"{model.size:,} parameters, {len(batches.bounds):,} trees, {batches.skipped} too deep")
     losses = run_epochs(trainer, checkpoint).development_losses
-    outcome: dict[str, object] = {"skipped_trees": batches.skipped, "development_losses": losses}
+    record |= {"skipped_trees": batches.skipped, "development_losses": losses}
     # With it, losses compare between corpora whose pieces differ.
-    symbols = corpus.split("dev").symbols
-    outcome["development_pieces_per_token"] = 1 / float((symbols[symbols >= 0] % 2).mean())
-    save_model(model, output, record | outcome)
+    symbols = trainer.development.symbols
+    record["development_pieces_per_token"] = 1 / float((symbols[symbols >= 0] % 2).mean())
+    save_model(model, output, record)
     checkpoint.path.unlink()

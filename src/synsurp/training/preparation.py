@@ -12,7 +12,7 @@ from synsurp.files import replacing
 from synsurp.progress import log
 from synsurp.syntax.trees import Tree
 from synsurp.text.pieces import PieceSettings
-from synsurp.training.corpus import Corpus, write_corpus
+from synsurp.training.prepared import PreparedTreebank, write_prepared
 
 
 def prepare(
@@ -20,7 +20,7 @@ def prepare(
     pieces: PieceSettings,
     folder: Path,
     silver: Mapping[str, Sequence[Path]] | None = None,
-) -> Corpus:
+) -> PreparedTreebank:
     """`silver` has further files for some splits. None of their trees is held out for another."""
     reader = TreeReader(treebank)
     splits: dict[str, Iterable[Tree]] = dict(reader.splits())
@@ -35,10 +35,10 @@ def prepare(
         splits[name] = chain(splits[name], counted(name, files))
     with replacing(folder) as scratch:
         scratch.mkdir()
-        trees = write_corpus(scratch, splits, pieces, treebank.convention)
+        trees = write_prepared(scratch, splits, pieces, treebank.convention)
         (scratch / "silver.json").write_text(json.dumps(silver_trees))
     reader.report()
-    corpus = Corpus(folder)
+    prepared = PreparedTreebank(folder)
     log("trees: " + ", ".join(f"{count:,} {split}" for split, count in trees.items()))
-    log(f"digest: {corpus.digest}")
-    return corpus
+    log(f"digest: {prepared.digest}")
+    return prepared

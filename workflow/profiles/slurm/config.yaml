@@ -17,6 +17,7 @@ set-resources:
   annotate: {runtime: 60, mem_mb: 4000 * attempt}
   treebank: {runtime: 120, mem_mb: 4000 * attempt}
   train: {runtime: 1440, mem_mb: 6000 * attempt} # a job that times out resumes on the next attempt
+  train_on_backbone: {runtime: 480, mem_mb: 12000 * attempt}
   evaluate: {runtime: 120, mem_mb: 4000 * attempt}
   score: {runtime: 240, mem_mb: 5000 * attempt}
   score_huggingface: {runtime: 120, mem_mb: 6000 * attempt}

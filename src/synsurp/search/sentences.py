@@ -8,9 +8,9 @@ import numpy as np
 import torch
 
 from synsurp.models.architectures import Architecture
+from synsurp.models.gold import piece_symbols
 from synsurp.models.kernels import fixed_weights
-from synsurp.models.language_model import LanguageModel
-from synsurp.models.layout import piece_symbols
+from synsurp.models.stack_model import StackModel
 from synsurp.search.beam import BeamSearch
 from synsurp.search.constraints import Constraint
 from synsurp.search.derivations import Derivations
@@ -29,7 +29,7 @@ class Parse(NamedTuple):
     actions: list[int]
 
 
-class Reading(NamedTuple):
+class WordBeams(NamedTuple):
     """One entry for each shown word, and a last one for the end of the sentence."""
 
     log_prefix: np.ndarray  # nats; -inf once the beam is empty
@@ -37,16 +37,16 @@ class Reading(NamedTuple):
     parses: Sequence[list[Parse]] = ()  # the best kept ones
 
 
-def read(
-    model: LanguageModel,
+def search_sentences(
+    model: StackModel,
     sentences: Sequence[Aligned],
     beam: Beam,
     parses: int = 1,
     constraints: Sequence[Constraint | None] | None = None,
     advance: Callable[[int], None] = lambda sentences: None,
-) -> list[Reading]:
+) -> list[WordBeams]:
     """Read each sentence, keeping the best `parses` at each word. Results are in input order."""
-    readings: dict[int, Reading] = {}
+    searched: dict[int, WordBeams] = {}
     for numbers in _batches(model, sentences, beam):
         batch = [sentences[number] for number in numbers]
         chosen = [constraints[number] for number in numbers] if constraints else []
@@ -55,12 +55,12 @@ def read(
                 results = _read_sequentially(model, batch)
             else:
                 results = _search(BeamSearch(model, beam, batch, chosen), parses)
-        readings.update(zip(numbers, results, strict=True))
+        searched.update(zip(numbers, results, strict=True))
         advance(len(numbers))
-    return [readings[number] for number in range(len(sentences))]
+    return [searched[number] for number in range(len(sentences))]
 
 
-def _batches(model: LanguageModel, sentences: Sequence[Aligned], beam: Beam) -> Iterator[list[int]]:
+def _batches(model: StackModel, sentences: Sequence[Aligned], beam: Beam) -> Iterator[list[int]]:
     numbers, lengths = range(len(sentences)), [len(sentence.pieces) for sentence in sentences]
     if model.architecture.system == "words":
         order = sorted(numbers, key=lambda number: -lengths[number])
@@ -96,19 +96,19 @@ def _bytes_to_search(architecture: Architecture, beam: Beam, pieces: int) -> int
     return nodes * NodeStore.bytes_per_node(architecture) + derivations
 
 
-def _read_sequentially(model: LanguageModel, sentences: list[Aligned]) -> list[Reading]:
+def _read_sequentially(model: StackModel, sentences: list[Aligned]) -> list[WordBeams]:
     symbols = [piece_symbols(each.pieces, each.ends_token) for each in sentences]
     ends = np.cumsum([len(each) for each in symbols])
     bounds = np.stack([np.append(0, ends[:-1]), ends], axis=1)
     layout = model.lay_out(np.concatenate(symbols).astype(np.int32), bounds)
     log_probs = np.split(model.log_probs(layout).cpu().double().numpy(), layout.offsets[1:-1])
     return [
-        Reading(steps.cumsum()[_checkpoints(sentence)])
+        WordBeams(steps.cumsum()[_checkpoints(sentence)])
         for steps, sentence in zip(log_probs, sentences, strict=True)
     ]
 
 
-def _search(search: BeamSearch, parses: int) -> list[Reading]:
+def _search(search: BeamSearch, parses: int) -> list[WordBeams]:
     history = []
     for kept in search.run():
         joint = torch.from_numpy(kept.score).double()
@@ -127,7 +127,7 @@ def _search(search: BeamSearch, parses: int) -> list[Reading]:
         return [parse for parse in found if parse.log_prob > -np.inf]
 
     return [
-        Reading(prefix[cell], entropy[cell], [best(scores) for scores in score[cell].tolist()])
+        WordBeams(prefix[cell], entropy[cell], [best(scores) for scores in score[cell].tolist()])
         for cell in cells
     ]
 

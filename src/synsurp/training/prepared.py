@@ -3,15 +3,17 @@
 import json
 from array import array
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 from hashlib import file_digest, sha256
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from tokenizers.decoders import ByteLevel
 
 from synsurp.errors import InputError
-from synsurp.models.layout import CLOSE, OPEN_SYMBOL, piece_symbols
+from synsurp.models.gold import CLOSE, OPEN_SYMBOL, piece_symbols
 from synsurp.progress import log
 from synsurp.syntax.trees import Tree
 from synsurp.text.pieces import Pieces, PieceSettings
@@ -23,11 +25,11 @@ _CHUNK = 1 << 22  # symbols handled at once
 
 
 class Split(NamedTuple):
-    symbols: np.ndarray  # as `models.layout` defines them; memory-mapped
+    symbols: np.ndarray  # as `models.gold` defines them; memory-mapped
     bounds: np.ndarray  # [trees, 2]
 
 
-class Corpus:
+class PreparedTreebank:
     """A prepared treebank."""
 
     def __init__(self, folder: Path) -> None:
@@ -35,6 +37,30 @@ class Corpus:
         self.vocabulary = Vocabulary.load(folder)
         self.digest: str = json.loads((folder / "corpus.json").read_bytes())["digest"]
         self.piece_counts: np.ndarray = np.load(folder / "piece_counts.npy")
+
+    def trees(self, name: str, numbers: np.ndarray | None = None) -> Iterator[Tree]:
+        """The cleaned trees of a split, or those with these numbers."""
+        symbols, bounds = self.split(name)
+        tokenizer, decoder = self.vocabulary.pieces.tokenizer, ByteLevel()
+
+        @cache
+        def token(pieces: tuple[int, ...]) -> str:
+            return decoder.decode([str(tokenizer.id_to_token(piece)) for piece in pieces]).strip()
+
+        for start, end in bounds if numbers is None else bounds[numbers]:
+            nodes, pieces = [Tree("", [])], []
+            for symbol in symbols[start:end].tolist():
+                if symbol == CLOSE:
+                    closed = nodes.pop()
+                    nodes[-1].children.append(closed)
+                elif symbol < 0:
+                    nodes.append(Tree(self.vocabulary.labels[OPEN_SYMBOL - symbol], []))
+                else:
+                    pieces.append(symbol // 2)
+                    if symbol % 2:
+                        nodes[-1].children.append(token(tuple(pieces)))
+                        pieces.clear()
+            yield closed
 
     def silver_trees(self, name: str) -> int:
         """How many trees at the end of a split are model-labelled."""
@@ -47,7 +73,7 @@ class Corpus:
         return Split(np.asarray(symbols), np.stack([offsets[:-1], offsets[1:]], axis=1))
 
 
-def write_corpus(
+def write_prepared(
     folder: Path,
     splits: Mapping[str, Iterable[Tree]],
     piece_settings: PieceSettings,

@@ -21,7 +21,7 @@ START = FINISH  # FINISH pushes nothing, so the start node takes its id
 FORWARD, BACKWARD, MERGE = 0, 1, 2  # the units of composition
 
 
-class Layout(NamedTuple):
+class GoldActions(NamedTuple):
     """One entry per node, sentence after sentence."""
 
     offsets: np.ndarray  # [sentences + 1] where each sentence's nodes start
@@ -40,7 +40,7 @@ class Layout(NamedTuple):
 
 def lay_out(
     symbols: np.ndarray, bounds: np.ndarray, architecture: Architecture, labels: int
-) -> Layout:
+) -> GoldActions:
     """`bounds` is [sentences, 2]: where each tree starts and ends in `symbols`."""
     left_corner = architecture.system == "left-corner"
     offsets, action, symbol = _derive(symbols, bounds, architecture.system != "words", left_corner)
@@ -50,7 +50,7 @@ def lay_out(
     stacks = _trace(
         offsets, pushed_by, np.roll(symbol, 1), left_corner, architecture.composition, labels
     )
-    return Layout(offsets, action, piece, pushed_by, pushed_piece, *stacks)
+    return GoldActions(offsets, action, piece, pushed_by, pushed_piece, *stacks)
 
 
 def piece_symbols(pieces: Sequence[int], ends_token: Sequence[bool]) -> list[int]:

@@ -19,7 +19,7 @@ from synsurp.stats.design import RESPONSE, values_of
 from synsurp.stats.formulas import Formula, Variable
 from synsurp.stats.held_out import held_out_tables
 from synsurp.stats.predictors import describe_times, exclude, measures_at, story_of, with_variables
-from synsurp.stats.settings import PowerAnalysis
+from synsurp.stats.settings import Analysis
 from synsurp.stats.surprisal_files import Run
 from synsurp.tables.writing import labelled
 from synsurp.units import BITS_PER_NAT
@@ -33,7 +33,7 @@ def rows_to_fit(
     corpus: ReadingTimes,
     counts: Counter[str],
     models: Mapping[Any, pd.DataFrame],
-    analysis: PowerAnalysis,
+    analysis: Analysis,
 ) -> tuple[pd.DataFrame, list[tuple[str, int]]]:
     """The rows that all models share, before trimming; and how many each step left."""
     rows = describe_times(*corpus, counts, analysis.rules)
@@ -60,7 +60,7 @@ def analyse(
     corpus: ReadingTimes,
     counts: Counter[str],
     runs: Mapping[Run, pd.DataFrame],
-    analysis: PowerAnalysis,
+    analysis: Analysis,
     with_unigram: bool = False,
 ) -> dict[str, pd.DataFrame]:
     """The tables that docs/analyses.md lists, by name."""
@@ -171,7 +171,7 @@ def _unigram(corpus: ReadingTimes, counts: Counter[str]) -> pd.DataFrame:
 
 
 def _with_means_of_seeds(
-    runs: Mapping[Run, pd.DataFrame], analysis: PowerAnalysis
+    runs: Mapping[Run, pd.DataFrame], analysis: Analysis
 ) -> tuple[dict[str, Run], dict[Run, pd.DataFrame]]:
     """The run that stands for each model in tests between models; and all runs with those."""
     means, tables = {}, dict(runs)

@@ -7,9 +7,9 @@ from synsurp.corpora.frequency import read_counts
 from synsurp.corpora.reading_times import ReadingTimes
 from synsurp.errors import InputError
 from synsurp.progress import log
-from synsurp.stats.power import analyse
+from synsurp.stats.predictive_power import analyse
 from synsurp.stats.published import NESTED_TESTS
-from synsurp.stats.settings import PowerAnalysis
+from synsurp.stats.settings import Analysis
 from synsurp.stats.surprisal_files import read_runs
 from synsurp.tables.writing import labelled, write_table
 
@@ -22,7 +22,7 @@ def run(
     frequency_columns: FrequencyColumns,
     surprisal: list[Path],
     name: str,
-    analysis: PowerAnalysis,
+    analysis: Analysis,
     note: str,
     outputs: list[Path],
 ) -> None:

@@ -1,0 +1,1 @@
+"""A syntactic model that takes its knowledge of words from a frozen pretrained one."""
