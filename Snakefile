@@ -44,6 +44,11 @@ if CONFIG.study2:
     include: "workflow/rules/study2.smk"
 
 
+if CONFIG.suites:
+
+    include: "workflow/rules/suites.smk"
+
+
 rule all:
     default_target: True
     input:

@@ -7,6 +7,8 @@ import yaml
 from conftest import ROOT
 from layouts import write_zuco_mat
 
+from synsurp.contrasts.designs import GARDEN_PATH_EFFECT, suites_of_pairs
+from synsurp.contrasts.effects import Scorer, contrast_tables, effects
 from synsurp.corpora import sap, zuco
 from synsurp.corpora.corpus_settings import ReadingCorpus, ReadySurprisal
 from synsurp.corpora.frequency import count_of, read_counts
@@ -15,7 +17,6 @@ from synsurp.corpora.reading_times import read_mapped, read_ready_surprisal
 from synsurp.corpora.words import Stimuli
 from synsurp.errors import InputError
 from synsurp.stats.comparison import Comparison
-from synsurp.stats.garden_paths import at_regions, effect_tables
 from synsurp.stats.predictive_power import rows_to_fit
 from synsurp.stats.settings import Analysis
 
@@ -130,8 +131,10 @@ def test_sap_fillers(tmp_path):
 
 
 def test_real_npz_times_give_the_raw_means(check_data):
-    effects, _ = effect_tables(sap.read_garden_path_times(check_data / "sap-npz.csv.xz"))
-    assert effects["gpe"][:3].tolist() == pytest.approx([124.4, 151.3, 63.6], abs=0.05)
+    times = sap.read_garden_path_times(check_data / "sap-npz.csv.xz")
+    assert effects(times, GARDEN_PATH_EFFECT, "mean")[0]["estimate"][:3].tolist() == pytest.approx(
+        [124.4, 151.3, 63.6], abs=0.05
+    )
 
 
 def test_the_sap_authors_surprisals_give_their_effects(data):
@@ -141,9 +144,13 @@ def test_the_sap_authors_surprisals_give_their_effects(data):
     theirs = pd.read_csv(data / "sap/surprisal/ClassicGP.gpt2.csv")
     theirs = theirs.merge(items, left_on="Sentence", right_on="sentence")
     words = theirs.assign(word_index=theirs["word_pos"], bits=theirs["sum_surprisal"] / math.log(2))
-    effects, _ = effect_tables(at_regions(items, words, "bits"))
+    found, _ = contrast_tables(
+        suites_of_pairs(items, ""), {Scorer("theirs"): [words]}, "bits", "bits"
+    )
     published = [2.83, 1.48, -0.13, 2.35, 1.15, -0.11, 6.91, 1.46, -0.05]
-    assert effects.query("region != 'mean'")["gpe"].tolist() == pytest.approx(published, abs=0.005)
+    assert found.query("region != 'mean'")["estimate"].tolist() == pytest.approx(
+        published, abs=0.005
+    )
 
 
 @pytest.mark.parametrize(

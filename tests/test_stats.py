@@ -11,6 +11,7 @@ from rscript import rscript
 from scipy.stats import bootstrap
 
 import synsurp
+from synsurp.contrasts.effects import effects
 from synsurp.corpora import sap
 from synsurp.corpora.garden_paths import read_items
 from synsurp.corpora.reading_times import ReadingTimes
@@ -20,7 +21,6 @@ from synsurp.simulation.readers import simulate, true_surprisal
 from synsurp.simulation.recovery import filler_checks
 from synsurp.simulation.settings import SimulatedReaders
 from synsurp.stats.fillers import Fillers, predicted_times
-from synsurp.stats.garden_paths import effect_tables
 from synsurp.stats.held_out import sign_flip_p
 from synsurp.stats.predictive_power import rows_to_fit
 from synsurp.stats.predictors import describe_times, describe_words, measures_at
@@ -172,12 +172,13 @@ def test_effects_and_intervals_equal_scipys_and_incomplete_pairs_leave():
     means = rows.query("item != '0'").pivot_table("value", "item", "ambiguous")
     by_item = means[True] - means[False]
     interval = bootstrap((by_item,), np.mean, method="percentile", rng=0).confidence_interval
-    effects, items = effect_tables(rows)
-    mean = effects.iloc[-1]
+    rows["condition"] = rows["ambiguous"].map({True: "a", False: "b"})
+    found, items = effects(rows, {"a - b": {"a": 1, "b": -1}}, "mean")
+    mean = found.iloc[-1]
     assert (mean["n_items"], mean["n_dropped"]) == (24, 1)
-    assert mean["gpe"] == pytest.approx(by_item.mean())
+    assert mean["estimate"] == pytest.approx(by_item.mean())
     assert [mean["lower"], mean["upper"]] == pytest.approx(list(interval), abs=0.02)
-    found = items.query("region == 'mean'").set_index("item")["gpe"]
+    found = items.query("region == 'mean'").set_index("item")["estimate"]
     assert found.to_dict() == pytest.approx(by_item.to_dict())
 
 

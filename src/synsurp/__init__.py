@@ -4,12 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from synsurp.contrasts.api import contrast
     from synsurp.errors import InputError
     from synsurp.scoring.api import parse, rivals, score
     from synsurp.stats.api import compare
 
-__all__ = ["InputError", "compare", "parse", "rivals", "score"]
-_HOMES = {"InputError": "errors", "compare": "stats.api"}
+__all__ = ["InputError", "compare", "contrast", "parse", "rivals", "score"]
+_HOMES = {"InputError": "errors", "compare": "stats.api", "contrast": "contrasts.api"}
 
 
 def __getattr__(name: str) -> Any:

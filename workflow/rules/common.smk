@@ -12,7 +12,7 @@ from pathlib import Path
 from synsurp.errors import reported
 from synsurp.pretrained.revisions import folder_revision, revision_of
 from synsurp.study.code import digest_of
-from synsurp.study.plan import FIGURES, STUDY1_TABLES, STUDY2_TABLES, Plan, any_of
+from synsurp.study.plan import FIGURES, STUDY1_TABLES, STUDY2_TABLES, SUITE_TABLES, Plan, any_of
 
 with reported():
     PLAN = Plan(

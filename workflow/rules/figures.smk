@@ -1,3 +1,7 @@
+CATEGORIES = {table: "Study 1" for table in STUDY1_TABLES} | {"predictions": "Suites"}
+CATEGORIES |= {table: "Study 2" for table in STUDY2_TABLES}
+
+
 rule draw:
     input:
         table=lambda w: tables([FIGURES[w.figure]]),
@@ -5,7 +9,7 @@ rule draw:
         report(
             f"{OUT}/figures/{{figure}}.png",
             "../report/figure.rst",
-            category=lambda w: "Study 1" if FIGURES[w.figure] in STUDY1_TABLES else "Study 2",
+            category=lambda w: CATEGORIES[FIGURES[w.figure]],
             labels={"figure": "{figure}"},
         ),
         f"{OUT}/figures/{{figure}}.pdf",
@@ -26,11 +30,11 @@ rule figures:
         "{JOB} redraw --results results"
 
 
-# Parses quote other people's sentences, so they stay behind. The copies are no outputs, or
+# Parses and regions quote other people's sentences, so they stay behind. The copies are no outputs, or
 # Snakemake would take a fresh clone for finished.
 rule publish:
     input:
-        tables(name for name in PLAN.tables if name != "parses"),
+        tables(name for name in PLAN.tables if name not in ("parses", "regions")),
         figures(PLAN.figures),
         rules.provenance.output,
     localrule: True

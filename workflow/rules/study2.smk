@@ -1,7 +1,7 @@
 # Timkey & Linzen: garden-path effects across beam widths.
 
 TWO = CONFIG.study2
-SWEPT = [TWO.model, *TWO.references]
+SWEPT = [*TWO.swept, *TWO.references]
 WIDEST = [max(TWO.word_beams)]
 EFFECT_TABLES = ["gpe", "gpe_items"]
 
@@ -33,7 +33,7 @@ rule effects_in_bits:
     input:
         pairs=rules.items.output.pairs,
         free=PLAN.surprisal(SWEPT, TWO.word_beams, ITEMS),
-        forced=PLAN.surprisal([TWO.model], WIDEST, FORCED),
+        forced=PLAN.surprisal(TWO.swept, WIDEST, FORCED),
     output:
         effects("bits"),
     log:
@@ -109,7 +109,7 @@ use rule models as study2_table with:
 
 rule parses:
     input:
-        free=PLAN.surprisal([TWO.model], WIDEST, ITEMS),
+        free=PLAN.surprisal(TWO.swept, WIDEST, ITEMS),
         forced=rules.effects_in_bits.input.forced,
     output:
         reported_table("parses", "Study 2"),

@@ -26,6 +26,7 @@ models:
   transformer: &attention {architecture: {width: 128, layers: 2}, training: {learning_rate: 0.004}}
   cag: *attention
   cag-nocomp: *attention
+  rnng-gpt2: {load: rnng-gpt2} # as shipped
   gpt2: {huggingface: openai-community/gpt2}
 
 corpora:
@@ -55,11 +56,13 @@ study1:
   analyses:
     default: {}
     published: {corpora: [zuco]} # its rules are about ZuCo's screen
-  models: [lstm, transformer, rnng, rnng-nocomp, cag, cag-nocomp, gpt2]
+  models: [lstm, transformer, rnng, rnng-nocomp, cag, cag-nocomp, rnng-gpt2, gpt2]
 
 study2:
-  model: rnng-lc
+  model: [rnng-lc, rnng-gpt2]
   references: [lstm, gpt2]
   fillers: ucl
   human_effects: {MVRR: 124.9, NPS: 44.8, NPZ: 112.0} # ms; Huang et al. (2024)
   word_beams: [1, 2, 3, 4, 5, 10, 25, 50, 100]
+
+suites: {paths: [$DATA/syntaxgym]}

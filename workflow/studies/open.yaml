@@ -68,10 +68,12 @@ study1:
   analyses:
     default: {}
     published: {corpora: [zuco]} # its rules are about ZuCo's screen
-  models: [lstm, transformer, rnng, rnng-nocomp, cag, cag-nocomp, gpt2]
+  models: [lstm, transformer, rnng, rnng-nocomp, cag, cag-nocomp, rnng-gpt2, gpt2]
 
 study2:
-  model: rnng-lc
+  model: [rnng-lc, rnng-gpt2]
   references: [lstm, gpt2]
   fillers: ucl
   human_effects: {MVRR: 124.9, NPS: 44.8, NPZ: 112.0} # ms; Huang et al. (2024)
+
+suites: {paths: [$DATA/syntaxgym]}

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from synsurp.cli import annotating, comparing, installing, scoring, training
+from synsurp.cli import annotating, comparing, contrasting, installing, scoring, training
 from synsurp.errors import reported
 from synsurp.memory import reuse_freed_memory
 
@@ -20,6 +20,7 @@ for command in (
     scoring.parse,
     scoring.show,
     comparing.compare,
+    contrasting.contrast,
     annotating.annotate,
     training.train,
     installing.init,

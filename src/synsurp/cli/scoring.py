@@ -13,8 +13,8 @@ Input = Annotated[
         "or with `sentence_id` and `word`.",
     ),
 ]
-Model = Annotated[str, Option(help="cag, rnng, rnng-lc, a model folder, or hf:NAME.")]
-Parser = Annotated[str, Option(help="cag, rnng, rnng-lc, or a model folder.")]
+Model = Annotated[str, Option(help="cag, rnng, rnng-lc, rnng-gpt2, a model folder, or hf:NAME.")]
+Parser = Annotated[str, Option(help="cag, rnng, rnng-lc, rnng-gpt2, or a model folder.")]
 WordBeam = Annotated[int, Option(help="Parses kept after each piece.")]
 Column = Annotated[
     list[str] | None,
@@ -75,6 +75,7 @@ def parse(
     source: Input,
     model: Parser = "cag",
     best: Annotated[int, Option("--best", "-k", min=1, help="Trees for each sentence.")] = 1,
+    output: Annotated[Path | None, Option(help="Also draw them, as png, pdf or svg.")] = None,
     word_beam: WordBeam = 10,
     column: Column = None,
     region_marks: RegionMarks = None,
@@ -84,6 +85,11 @@ def parse(
     """Print the best trees: sentence, rank, share of the beam and tree, separated by tabs."""
     from synsurp.scoring import api
 
+    if output:
+        from synsurp.figures import drawing, trees
+        from synsurp.tables.writing import check_output
+
+        check_output(output, suffixes=drawing.SUFFIXES)
     table = api.parse(
         source,
         model,
@@ -96,6 +102,8 @@ def parse(
     )
     for row in table.itertuples():
         print(row.sentence_id, row.rank, f"{row.probability:.3f}", row.parse, sep="\t")
+    if output:
+        drawing.render(trees.draw, table, [output])
 
 
 def show(
@@ -105,7 +113,7 @@ def show(
     word_beam: WordBeam = 100,
     device: Device = "auto",
 ) -> None:
-    """Draw one sentence's surprisal, and how its competing parses rise and fall."""
+    """Draw one sentence's surprisal, how its competing parses rise and fall, and their trees."""
     from synsurp.figures import drawing
     from synsurp.figures.sentence import draw
     from synsurp.scoring import api

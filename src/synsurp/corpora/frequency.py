@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -12,6 +12,7 @@ import pandas as pd
 import regex
 
 from synsurp.corpora.corpus_settings import FrequencyColumns
+from synsurp.corpora.sources import data_folder, listing_of_sources, read_sources, retrieve
 from synsurp.errors import InputError
 from synsurp.files import read_text
 from synsurp.tables.reading import read_table
@@ -23,6 +24,14 @@ _WORD_AND_COUNT = re.compile(r"\s*(\S+?)(?:\s+|[,;])(\d+)\s*")
 _CORE = regex.compile(r"(?s)[\w\p{N}](?:.*[\w\p{N}])?")
 _PART = regex.compile(r"'?[\w\p{N}]+")
 _ADVICE = "Name them, as in `--frequency-column word=Word --frequency-column count=Freq`"
+
+
+def word_counts(path: str | Path | None, columns: Mapping[str, object] | None) -> Counter[str]:
+    """From the file, or else WikiText-2's, which are downloaded once."""
+    if path is None:
+        (source,) = read_sources(listing_of_sources(), ("frequency/",))
+        path = retrieve(source, data_folder())
+    return read_counts([Path(path)], FrequencyColumns.checked(columns or {}, "frequency_columns"))
 
 
 def read_counts(paths: Sequence[Path], columns: FrequencyColumns | None = None) -> Counter[str]:

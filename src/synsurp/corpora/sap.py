@@ -7,17 +7,19 @@ import pandas as pd
 from synsurp.corpora.reading_times import ReadingTimes
 from synsurp.corpora.word_columns import word_indices
 from synsurp.corpora.words import KEY, word_rows
+from synsurp.errors import InputError
 from synsurp.tables.reading import read_table
 from synsurp.tables.table import Table
 
+ITEM_TIME_COLUMNS = ["Type", "item", "ROI", "RT"]
+_FILLER_COLUMNS = ["MD5", "item", "Sentence", "WordPosition", "RT"]
 _LONGEST_TIME = 7000  # ms
 
 
 def read_fillers(path: Path) -> ReadingTimes:
     """Fillers.csv. A sentence is known by its item number."""
-    names = ["MD5", "item", "Sentence", "WordPosition", "RT"]
-    table = read_table(path, names, only=names)
-    text = table.text("Sentence", may_be_empty=True).str.replace("%2C", ",")
+    table = read_table(path, _FILLER_COLUMNS, only=_FILLER_COLUMNS)
+    text = table.shown("Sentence", may_be_empty=True)
     rows = pd.DataFrame(
         {
             # MD5 is a hashed address, so it goes no further than this line.
@@ -39,18 +41,28 @@ def read_fillers(path: Path) -> ReadingTimes:
     return ReadingTimes(words, rows[["reader", *KEY, "time", "excluded"]].reset_index(drop=True))
 
 
+def has_filler_layout(path: Path) -> bool:
+    try:
+        read_table(path, _FILLER_COLUMNS, only=["item"])
+    except InputError:
+        return False
+    return True
+
+
 def read_garden_path_times(path: Path) -> pd.DataFrame:
+    return garden_path_times(read_table(path, ITEM_TIME_COLUMNS, only=ITEM_TIME_COLUMNS))
+
+
+def garden_path_times(table: Table) -> pd.DataFrame:
     """ClassicGardenPathSet.csv at the disambiguating word (region 0) and the two after it."""
-    names = ["Type", "item", "ROI", "RT"]
-    table = read_table(path, names, only=names)
     kind = table.text("Type").str.upper().str.extract(r"^(\w+?)_(AMB|UAMB)$")
     if kind[0].isna().any():
         table.fail(kind[0].isna(), "Type {} is not like NPZ_AMB or NPZ_UAMB", table.text("Type"))
     rows = pd.DataFrame(
         {
-            "construction": kind[0],
+            "suite": kind[0],
             "item": table.text("item"),
-            "ambiguous": kind[1] == "AMB",
+            "condition": kind[1].map({"AMB": "ambiguous", "UAMB": "unambiguous"}),
             "region": table.numbers("ROI"),
             "value": _times(table),
         }

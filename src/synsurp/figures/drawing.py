@@ -7,10 +7,12 @@ from typing import Any
 
 import matplotlib
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from synsurp.files import replacing
 
+MOST_PANELS = 36
 SUFFIXES = (".png", ".pdf", ".svg")
 # Okabe and Ito's colours, which stay apart for colour-blind readers and in grey.
 BLUE, ORANGE, GREEN, PINK, SKY = "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9"
@@ -36,6 +38,8 @@ _NAMES = {
     "cag-nocomp": "CAG−comp",
     "rnng-lc": "Left-corner RNNG",
     "gpt2": "GPT-2",
+    "hf:openai-community/gpt2": "GPT-2",
+    "human": "Readers",
     "no-surprisal": "No surprisal",
     "MVRR": "MV/RR",
     "NPS": "NP/S",
@@ -51,6 +55,20 @@ _NAMES = {
 
 def display(name: str) -> str:
     return _NAMES.get(name, name)
+
+
+def run_title(model: str, beam: int) -> str:
+    return display(model) + (f", beam {beam}" if beam else "")
+
+
+def grid(panels: int, size: tuple[float, float], title: str) -> tuple[Figure, list[Axes]]:
+    """At most MOST_PANELS, each of `size` in inches."""
+    shown = min(panels, MOST_PANELS)
+    across = min(shown, 2 if shown <= 8 else 4)
+    down = -(-shown // across)
+    figure = Figure((max(4, size[0] * across), size[1] * down + 0.3))
+    figure.suptitle(title + f". The first {shown} of {panels}" * (shown < panels), fontsize=8)
+    return figure, [figure.add_subplot(down, across, number + 1) for number in range(shown)]
 
 
 def analyses_of(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -79,7 +97,7 @@ def render(
 def draw_from_file(figure: str, table: Path, outputs: Sequence[Path]) -> None:
     """`figure` names a module of this package."""
     text = dict.fromkeys(
-        ["dataset", "analysis", "model", "base", "added", "construction", "region"], str
+        ["dataset", "analysis", "model", "base", "added", "construction", "suite", "region"], str
     )
     rows = pd.read_csv(table, dtype=text, keep_default_na=False, na_values=[""])
     render(import_module(f"synsurp.figures.{figure}").draw, rows, outputs)

@@ -3,6 +3,8 @@
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from scipy.optimize import brentq
+from scipy.stats import chi2, ncx2
 
 from synsurp.figures.drawing import BLUE, GREEN, GREY, ORANGE, PINK, SKY, analyses_of, display
 from synsurp.stats.published import RANKING
@@ -18,15 +20,33 @@ _COLOURS = {
 }
 
 
+def _interval(chi_square: float, df: float) -> tuple[float, float]:
+    """The noncentralities under which so large a statistic lies within the middle 95%."""
+
+    def bound(share: float) -> float:
+        if not chi2.cdf(chi_square, df) > share:
+            return 0.0
+        return float(
+            brentq(lambda at: ncx2.cdf(chi_square, df, at) - share, 1e-9, 2 * chi_square + 50)
+        )
+
+    return bound(0.975), bound(0.025)
+
+
 def bars(axes: Axes, rows: pd.DataFrame) -> list[str]:
-    """The mean over seeds with its standard deviation, and a dot for each seed."""
-    seeds = (rows["delta_loglik_per_token"] * 1000).groupby(rows["model"], sort=False)
-    for place, (model, values) in enumerate(seeds):
-        spread = values.std() if len(values) > 1 else None
-        axes.bar(place, values.mean(), 0.7, color=_COLOURS.get(model, GREY), yerr=spread, capsize=3)
+    """The mean over seeds with its interval, and a dot for each seed."""
+    for place, (model, seeds) in enumerate(rows.groupby("model", sort=False)):
+        values = seeds["delta_loglik_per_token"] * 1000
+        axes.bar(place, values.mean(), 0.7, color=_COLOURS.get(model, GREY))
+        if seeds["df"].isna().all():
+            axes.text(place, 0, "redundant", ha="center", va="bottom", fontsize=6)
+            continue
+        interval = _interval(seeds["chi_square"].mean(), float(seeds["df"].max()))
+        axes.vlines(place, *(500 * each / seeds["n"].iloc[0] for each in interval), "black", lw=0.8)
         axes.plot([place + 0.18] * len(values), values, "o", color="black", markersize=2)
     models = list(rows["model"].unique())
     axes.set_xticks(range(len(models)), map(display, models))
+    axes.figure.suptitle("95% intervals over words and trials, from χ². Dots are seeds", fontsize=8)
     return models
 
 

@@ -1,13 +1,15 @@
+from collections import defaultdict
 from pathlib import Path
 
 import pandas as pd
 
+from synsurp.contrasts.effects import Scorer, contrast_tables
+from synsurp.contrasts.garden_paths import load_pairs, write_effects
+from synsurp.contrasts.milliseconds import NO_SURPRISAL, Conversion
 from synsurp.corpora.corpus_settings import FrequencyColumns
 from synsurp.corpora.frequency import read_counts
+from synsurp.corpora.reading_times import ReadingTimes
 from synsurp.progress import progress
-from synsurp.stats.fillers import Fillers, predicted_times
-from synsurp.stats.garden_paths import at_regions, sweep_tables
-from synsurp.stats.predictors import describe_times, describe_words
 from synsurp.stats.settings import FillerAnalysis
 from synsurp.stats.surprisal_files import read_runs
 from synsurp.tables.writing import write_table
@@ -28,34 +30,19 @@ def run(
     outputs: list[Path],
 ) -> None:
     """Fit the filler models of a sweep, and predict garden-path effects on reading times."""
-    counts, pairs, runs = (
-        read_counts(frequency, frequency_columns),
-        pd.read_parquet(items),
-        read_runs(fillers),
-    )
-    # Items have no frequency column of their own, so fillers may not use theirs either.
-    measured = pd.read_parquet(times).drop(columns=["freq", "prev_freq"], errors="ignore")
-    rows = describe_times(pd.read_parquet(words), measured, counts, "default")
-    targets = describe_words(pd.read_parquet(item_words), counts, "default")
-    sweep = Fillers(rows, runs.values(), regression)
-    observations = [
-        (
-            ("no-surprisal", 0, False),
-            at_regions(pairs, predicted_times(sweep.baseline, targets), "time"),
-        )
-    ]
-    conditions, fits = {False: read_runs(free), True: read_runs(forced)}, []
+    corpus = ReadingTimes(pd.read_parquet(words), pd.read_parquet(times))
+    counts, runs = read_counts(frequency, frequency_columns), read_runs(fillers, corpus)
+    conversion = Conversion(corpus, runs, pd.read_parquet(item_words), counts, regression)
+    predicted = defaultdict(list, {Scorer(NO_SURPRISAL): [conversion.without_surprisal()]})
+    scorings = {False: read_runs(free), True: read_runs(forced)}
     with progress("fitting", len(runs)) as advance:
-        for run, surprisal in runs.items():
-            model = sweep.fit(surprisal)
-            fits.append(run._asdict() | sweep.summary(model))
-            for is_forced, scored in conditions.items():
-                if run in scored:
-                    predicted = at_regions(
-                        pairs, predicted_times(model, targets, scored[run]), "time"
-                    )
-                    observations.append(((run.model, run.beam, is_forced), predicted))
+        for each in runs:
+            own = {is_forced: found[each] for is_forced, found in scorings.items() if each in found}
+            for is_forced, table in zip(
+                own, conversion.predict(each, list(own.values())), strict=True
+            ):
+                predicted[Scorer(each.model, each.beam, is_forced)].append(table)
             advance(1)
-    tables = *sweep_tables(observations, "ms"), pd.DataFrame(fits)
-    for table, path in zip(tables, outputs, strict=True):
-        write_table(table.assign(note=note), path)
+    write_effects(contrast_tables(load_pairs(items), predicted, "time", "ms"), note, outputs[:2])
+    fits = pd.DataFrame(each._asdict() | conversion.fits[each] for each in runs)
+    write_table(fits.assign(note=note), outputs[2])

@@ -1,10 +1,13 @@
 """Scoring and parsing from Python."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
 from synsurp.corpora.stimuli import Roles, StimulusInput, read_stimuli
+from synsurp.corpora.words import Stimuli
 from synsurp.errors import InputError
 from synsurp.models.architectures import LegalActions
 from synsurp.models.devices import choose_device
@@ -37,20 +40,39 @@ def score(
     """
     sentences = read_stimuli(stimuli, columns, region_marks, split_sentences)
     beam = Beam.of(word_beam, action_beam, fast_track, legal_actions=legal_actions)
-    if str(model).startswith("hf:"):
+    words = open_scorer(model, device, leading_space).score(sentences, beam)
+    table = sentences.join(words)
+    table.attrs = {"model": str(model), "unit": "bits", **words.attrs}
+    return table
+
+
+class OpenModel(NamedTuple):
+    score: Callable[[Stimuli, Beam], pd.DataFrame]  # a word table, with its settings in `attrs`
+    searches: bool
+
+
+def open_scorer(name: str | Path, device: str, leading_space: bool = False) -> OpenModel:
+    if str(name).startswith("hf:"):
         from synsurp.pretrained.loading import open_pretrained
         from synsurp.scoring.huggingface import word_table
 
-        pretrained = open_pretrained(str(model).removeprefix("hf:"), choose_device(device))
-        words = word_table(pretrained, sentences, leading_space)
-        settings = {"revision": pretrained.revision, "leading_space": leading_space}
-    else:
-        scored = Scored.of(load_model(model, choose_device(device)), sentences, beam)
+        pretrained = open_pretrained(str(name).removeprefix("hf:"), choose_device(device))
+
+        def score_whole(stimuli: Stimuli, _: Beam) -> pd.DataFrame:
+            words = word_table(pretrained, stimuli, leading_space)
+            words.attrs = {"revision": pretrained.revision, "leading_space": leading_space}
+            return words
+
+        return OpenModel(score_whole, searches=False)
+    model = load_model(name, choose_device(device))
+
+    def score_by_sentence(stimuli: Stimuli, beam: Beam) -> pd.DataFrame:
+        scored = Scored.of(model, stimuli, beam)
         words = scored.word_table().drop(columns="beam_emptied", errors="ignore")
-        settings = scored.settings(beam) | {"weights": weights_digest(find_model(model))}
-    table = sentences.join(words)
-    table.attrs = {"model": str(model), "unit": "bits", **settings}
-    return table
+        words.attrs = scored.settings(beam) | {"weights": weights_digest(find_model(name))}
+        return words
+
+    return OpenModel(score_by_sentence, model.architecture.system != "words")
 
 
 def parse(

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from synsurp.corpora.syntaxgym import read_suite
+from synsurp.contrasts.syntaxgym import read_suite
 from synsurp.silver.raw_text import read_paragraphs
 from synsurp.tables.reading import TABLE_SUFFIXES, read_table
 from synsurp.text.tokens import Convention
@@ -20,8 +20,7 @@ def runs_of(tokens: Iterable[str]) -> Iterator[tuple[str, ...]]:
 def runs_in_file(path: Path, convention: Convention) -> set[tuple[str, ...]]:
     """Of a SyntaxGym suite, a table with a column `sentence` or `word`, or plain text."""
     if path.suffix.lower() == ".json":
-        regions = read_suite(path).regions
-        texts = regions.groupby(["item", "condition"])["text"].agg(" ".join).tolist()
+        texts = [" ".join(sentence.words) for sentence in read_suite(path).sentences]
     elif path.suffix.lower() in TABLE_SUFFIXES:
         table = read_table(path, ["word"], ["sentence"], short_rows=True)
         texts = [" ".join(table.shown("word" if table.has("word") else "sentence", True))]

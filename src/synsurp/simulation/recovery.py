@@ -5,12 +5,13 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
+from synsurp.contrasts.designs import suites_of_pairs
+from synsurp.contrasts.effects import Scorer, contrast_tables
 from synsurp.corpora.reading_times import ReadingTimes
 from synsurp.simulation.readers import planted_load, true_surprisal
 from synsurp.simulation.settings import SimulatedReaders
 from synsurp.stats.comparison import Comparison
 from synsurp.stats.fillers import Fillers, predicted_times
-from synsurp.stats.garden_paths import at_regions, effect_tables
 from synsurp.stats.predictive_power import UNIGRAM, rows_to_fit
 from synsurp.stats.predictors import describe_times, describe_words
 from synsurp.stats.settings import Analysis, FillerAnalysis
@@ -53,15 +54,18 @@ def filler_checks(
     model = fillers.fit(truth)
     words = predicted_times(model, describe_words(item_words, counts, "default"), item_truth)
     words["planted"] = planted.ms_slope * planted_load(item_truth)
+    suites = suites_of_pairs(items, "the items")
     found, expected = (
-        effect_tables(at_regions(items, words, column))[0].query("region == 'mean'")
+        contrast_tables(suites, {Scorer("truth"): [words]}, column, "ms")[0].query(
+            "region == 'mean'"
+        )
         for column in ("time", "planted")
     )
     checks = [_slope_check("filler slope, within 3 SE", planted.ms_slope, fillers.summary(model))]
-    for row, effect in zip(found.itertuples(), expected["gpe"], strict=True):
-        name = f"{row.construction} effect, in its interval"
+    for row, effect in zip(found.itertuples(), expected["estimate"], strict=True):
+        name = f"{row.suite} effect, in its interval"
         inside = row.lower <= effect <= row.upper
-        checks.append((name, effect, row.gpe, row.lower, row.upper, inside))
+        checks.append((name, effect, row.estimate, row.lower, row.upper, inside))
     return checks
 
 

@@ -6,10 +6,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from synsurp.corpora.corpus_settings import FrequencyColumns, ReadingCorpus
-from synsurp.corpora.frequency import Rules, read_counts
+from synsurp.corpora.corpus_settings import ReadingCorpus
+from synsurp.corpora.frequency import Rules, word_counts
 from synsurp.corpora.reading_times import ReadingTimes, read_mapped
-from synsurp.corpora.sources import data_folder, listing_of_sources, read_sources, retrieve
 from synsurp.corpora.stimuli import Roles
 from synsurp.corpora.words import KEY
 from synsurp.errors import InputError
@@ -67,14 +66,6 @@ def compare(
     labels = {"dataset": corpus.path.stem}
     labels["analysis"] = name or (analysis.usual_name if is_usual else "custom")
     return {key: labelled(table, **labels).reset_index(drop=True) for key, table in tables.items()}
-
-
-def word_counts(path: str | Path | None, columns: Roles | None) -> Counter[str]:
-    """From the file, or else WikiText-2's, which are downloaded once."""
-    if path is None:
-        (source,) = read_sources(listing_of_sources(), ("frequency/",))
-        path = retrieve(source, data_folder())
-    return read_counts([Path(path)], FrequencyColumns.checked(columns or {}, "frequency_columns"))
 
 
 def _completed(read: ReadingTimes, scored: list[pd.DataFrame]) -> ReadingTimes:

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, StringConstraints, field_validator, model_validator
 
 from synsurp.backbone.settings import BackboneSettings
+from synsurp.contrasts.settings import ItemLayout
 from synsurp.corpora.corpus_settings import FrequencyColumns, ReadingCorpus, ReadySurprisal
 from synsurp.corpora.treebank_settings import Treebank
 from synsurp.models.architectures import ARCHITECTURES, Architecture
@@ -137,8 +138,8 @@ class Study1(Settings):
 class Study2(Settings):
     """Garden-path effects across beam widths. Leave the section out to skip the study."""
 
-    model: Name = "rnng-lc"
-    """The syntactic model whose beam is swept."""
+    model: Name | Names = "rnng-lc"
+    """The syntactic model whose beam is swept, or a list of them."""
     references: Names = ()
     """Models without search, drawn as reference lines."""
     word_beams: Widths = (1, 2, 3, 4, 5, 10, 25, 50, 100, 250, 500, 1000)
@@ -156,6 +157,22 @@ class Study2(Settings):
     human_effects: dict[str, float] = {}
     """Without those, published effects in ms by construction."""
     regression: FillerAnalysis = FillerAnalysis()
+
+    @property
+    def swept(self) -> tuple[str, ...]:
+        return (self.model,) if isinstance(self.model, str) else self.model
+
+
+class Suites(Settings):
+    """Factorial experiments, as `synsurp contrast` takes them. Leave the section out for none."""
+
+    paths: tuple[Path, ...] = Field(min_length=1)
+    """Tables of items, SyntaxGym suites, or folders of those suites."""
+    models: Names | None = Field(None, min_length=1)
+    """Names from `models`. By default, all that can score."""
+    word_beams: Widths = (10,)
+    """For syntactic models."""
+    layout: ItemLayout = ItemLayout()
 
 
 class Config(Settings):
@@ -184,6 +201,7 @@ class Config(Settings):
     search: Search = Search()
     study1: Study1 | None = None
     study2: Study2 | None = None
+    suites: Suites | None = None
 
     def architecture_of(self, name: str) -> Architecture:
         model = self.models[name]
@@ -240,10 +258,14 @@ class Config(Settings):
             if any(self.models[name].ready for name in one.models or self.models):
                 tables = [name for name, each in self.corpora.items() if each.layout == "table"]
                 _known("study1.corpora, for ready surprisal", one.corpora, tables)
+        scoring = [name for name, model in self.models.items() if not model.ready]
+        if self.suites:
+            _known("suites.models", self.suites.models or (), scoring)
+            if "suites" in self.corpora:
+                raise ValueError("corpora.suites: that is the name of the suites in results")
         if two := self.study2:
-            scoring = [name for name, model in self.models.items() if not model.ready]
             _known("study2.fillers", [two.fillers], self.corpora)
-            _known("study2.model", [two.model], filter(self.searches, scoring))
+            _known("study2.model", two.swept, filter(self.searches, scoring))
             _known(
                 "study2.references", two.references, [n for n in scoring if not self.searches(n)]
             )

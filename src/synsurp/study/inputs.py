@@ -32,6 +32,7 @@ class Inputs:
         if two:
             fillers = config.corpora[two.fillers].path
             paths += [fillers, two.items, *self.filler_frequency, *self.human_times]
+        paths += config.suites.paths if config.suites else ()
         if silver := config.silver:
             paths += [*silver.text, *silver.unseen]
         paths += filter(None, [config.prepared_treebank])

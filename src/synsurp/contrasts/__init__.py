@@ -1,0 +1,1 @@
+"""Factorial experiments: items by conditions by regions."""

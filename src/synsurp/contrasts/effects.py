@@ -1,0 +1,138 @@
+"""Contrasts between conditions and the accuracy of predictions, with intervals over items."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from synsurp.contrasts.predictions import Reference
+from synsurp.contrasts.suites import CELL, Suite, Weights
+from synsurp.tables.writing import labelled
+
+RESAMPLES = 10_000
+SUMMARY = ["contrast", "region", "estimate", "lower", "upper", "n_items", "n_dropped"]
+BY_ITEM = ["contrast", "item", "region", "estimate"]
+ACCURACY = ["prediction", "accuracy", "lower", "upper", "n_items"]
+
+
+class Scorer(NamedTuple):
+    """Whose values they are. Seeds are pooled."""
+
+    model: str
+    beam: int = 0
+    forced: bool = False
+
+
+def contrast_tables(
+    suites: Sequence[Suite],
+    values: Mapping[Scorer, Sequence[pd.DataFrame]],
+    column: str,
+    unit: str,
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """`effects` for each scorer and suite, from a word table for each seed."""
+    found = []
+    for scorer, seeds in values.items():
+        for suite in suites:
+            observed = pd.concat(suite.by_region(each, column) for each in seeds)
+            found.append(labelled_effects(suite, observed, scorer, unit))
+    return pd.concat(each[0] for each in found), pd.concat(each[1] for each in found)
+
+
+def labelled_effects(
+    suite: Suite, observed: pd.DataFrame, scorer: Scorer, unit: str
+) -> list[pd.DataFrame]:
+    tables = effects(observed, suite.contrasts, suite.summary)
+    return [labelled(each, unit=unit, **scorer._asdict(), suite=suite.name) for each in tables]
+
+
+def effects(
+    observed: pd.DataFrame, contrasts: Mapping[str, Weights], summary: str
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Each contrast by region, and by item too, from CELL, region and value.
+
+    Values of several seeds or readers are pooled. An item with a missing one is left out.
+    """
+    overall: list[tuple[Any, ...]] = []
+    by_item: list[tuple[Any, ...]] = []
+    # A first word has no predicted time, in any item.
+    regions = sorted(observed.dropna()["region"].unique()) or sorted(observed["region"].unique())
+    observed = observed[observed["region"].isin(regions)]
+    sums = observed.groupby([*CELL, "region"])["value"].agg(["sum", "count"])
+    for name, weights in contrasts.items():
+        rows = observed[observed["condition"].isin(list(weights))]
+        incomplete = set(rows.loc[rows["value"].isna(), "item"])
+        items = sorted(set(rows["item"]) - incomplete, key=lambda item: (len(item), item))
+        cells = pd.MultiIndex.from_product([items, list(weights), regions])
+        totals = sums.reindex(cells, fill_value=0).to_numpy(float)
+        totals = totals.reshape(len(items), len(weights), len(regions), 2)
+        resampled = np.tensordot(_times_drawn(len(items)), totals, axes=1)
+        estimate, of_items, spread = (
+            _weighted(each, list(weights.values()), summary)
+            for each in (totals.sum(0), totals, resampled)
+        )
+        lower, upper = np.percentile(spread, [2.5, 97.5], axis=0)
+        for at, region in enumerate([*map(str, regions), summary]):
+            interval = lower[at], upper[at]
+            overall.append((name, region, estimate[at], *interval, len(items), len(incomplete)))
+            by_item += [
+                (name, item, region, own[at]) for item, own in zip(items, of_items, strict=True)
+            ]
+    return pd.DataFrame(overall, columns=SUMMARY), pd.DataFrame(by_item, columns=BY_ITEM)
+
+
+def accuracies(suite: Suite, seeds: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """The share of items in which each prediction holds of `surprisal_bits`, over the seeds."""
+    rows, tables = [], [suite.by_region(each, "surprisal_bits") for each in seeds]
+    for prediction in suite.predictions:
+        held = np.mean([prediction.holds(_Lookup(table)) for table in tables], axis=0)
+        rows.append((prediction.text, held.mean(), *interval_of_mean(held), len(held)))
+    return pd.DataFrame(rows, columns=ACCURACY)
+
+
+def interval_of_mean(values: np.ndarray) -> Iterator[float]:
+    """The 95% percentile bootstrap."""
+    return iter(np.percentile(_times_drawn(len(values)) @ values / len(values), [2.5, 97.5]))
+
+
+def correlations(by_item: pd.DataFrame) -> pd.DataFrame:
+    """Pearson's r over items between each model's effects and readers', with Fisher's interval."""
+    key, is_human = ["suite", "contrast", "region"], by_item["model"] == "human"
+    both = by_item[~is_human].merge(
+        by_item.loc[is_human, [*key, "item", "estimate"]], on=[*key, "item"]
+    )
+    rows = []
+    for labels, pairs in both.dropna().groupby(["unit", "model", "beam", *key], sort=False):
+        values = pairs[["estimate_x", "estimate_y"]]
+        r = values.corr().iloc[0, 1] if (values.std() > 1e-9).all() else np.nan
+        reach = 1.96 / np.sqrt(len(pairs) - 3) if len(pairs) > 3 else np.nan
+        interval = np.tanh(np.arctanh(np.clip(r, -0.999999, 0.999999)) + np.array([-reach, reach]))
+        rows.append((*labels, r, *interval, len(pairs)))
+    return pd.DataFrame(
+        rows, columns=["unit", "model", "beam", *key, "r", "lower", "upper", "n_items"]
+    )
+
+
+class _Lookup:
+    def __init__(self, by_region: pd.DataFrame) -> None:
+        self.values = by_region.pivot(index="item", columns=["condition", "region"], values="value")
+
+    def __call__(self, reference: Reference) -> np.ndarray:
+        region, condition = reference
+        own = self.values[condition]
+        return np.asarray(own.sum(axis=1) if region is None else own[region])
+
+
+def _times_drawn(items: int) -> np.ndarray:
+    """[resamples, items]"""
+    chances = np.full(items, 1 / items) if items else [1.0]
+    return np.random.default_rng(0).multinomial(items, chances, RESAMPLES)[:, :items]
+
+
+def _weighted(totals: np.ndarray, weights: list[float], summary: str) -> np.ndarray:
+    """[..., condition, region, sum and count] -> [..., regions and their summary]"""
+    with np.errstate(invalid="ignore"):
+        means = totals[..., 0] / totals[..., 1]
+    by_region = (means * np.array(weights)[:, None]).sum(-2)
+    overall = by_region.mean(-1) if summary == "mean" else by_region.sum(-1)
+    return np.concatenate([by_region, overall[..., None]], axis=-1)

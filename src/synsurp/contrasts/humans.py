@@ -1,0 +1,93 @@
+"""Readers' own times for the items of an experiment."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from synsurp.contrasts.designs import conditions_in
+from synsurp.contrasts.suites import CELL, Suite
+from synsurp.corpora import sap
+from synsurp.corpora.reading_times import measured
+from synsurp.corpora.word_columns import word_indices
+from synsurp.errors import InputError
+from synsurp.progress import log
+from synsurp.settings import Settings
+from synsurp.tables.reading import read_table
+from synsurp.tables.table import Table
+
+
+class TimeColumns(Settings):
+    suite: str = "suite"
+    reader: str = "reader"
+    item: str = "item"
+    condition: str | tuple[str, ...] = "condition"
+    region: str = "region"
+    word_index: str = "word_index"
+    time: str = "time"
+
+
+def read_item_times(
+    path: Path, suites: Sequence[Suite], columns: TimeColumns
+) -> dict[str, pd.DataFrame]:
+    """By suite: CELL, region and `value`, one row for each reading of a region."""
+    advice = "Name them, as in `--human-column time=RT`"
+    table = read_table(path, [columns.item, columns.time], sap.ITEM_TIME_COLUMNS, advice=advice)
+    if table.has(*sap.ITEM_TIME_COLUMNS) and not columns.model_fields_set:
+        rows = sap.garden_path_times(table)
+    else:
+        rows = _by_columns(table, columns, suites)
+    known = {suite.name: suite for suite in suites}
+    found = {}
+    for name, own in rows.groupby("suite"):
+        if name not in known:
+            table.fail(rows["suite"] == name, "the items have no suite {}", rows["suite"])
+        cells = {sentence[:2] for sentence in known[name].sentences}
+        if (
+            stray := ~pd.Series(
+                map(cells.__contains__, zip(own["item"], own["condition"], strict=True)), own.index
+            )
+        ).any():
+            table.fail(stray, "the items have no {}", own["item"] + ", " + own["condition"])
+        found[name] = own if "region" in own else _summed(own, known[name], table)
+        found[name] = found[name][found[name]["region"].isin(known[name].regions)].dropna()
+        if found[name].empty:
+            raise InputError(f"{path}: it has no time in the regions {list(known[name].regions)}")
+        log(f"{name}: readers' effects rest on {len(found[name]):,} readings of a region")
+    return {name: each[[*CELL, "region", "value"]] for name, each in found.items()}
+
+
+def _by_columns(table: Table, columns: TimeColumns, suites: Sequence[Suite]) -> pd.DataFrame:
+    is_one = len(suites) == 1 and not table.has(columns.suite)
+    rows = pd.DataFrame(
+        {
+            "suite": suites[0].name if is_one else table.text(columns.suite),
+            "item": table.text(columns.item),
+            "condition": conditions_in(table, columns.condition),
+            "value": measured(table.numbers(columns.time), signed=None),
+        }
+    )
+    if table.has(columns.region) and "word_index" not in columns.model_fields_set:
+        return rows.assign(region=table.whole_numbers(columns.region))
+    return rows.assign(
+        reader=table.text(columns.reader), word_index=word_indices(table, columns.word_index)
+    )
+
+
+def _summed(rows: pd.DataFrame, suite: Suite, table: Table) -> pd.DataFrame:
+    """Only where a reader has a time for every word of the region."""
+    if (again := rows.duplicated(["reader", *CELL, "word_index"])).any():
+        table.fail(again, "reader {} already has a row for this word", rows["reader"])
+    words = suite.words().set_index([*CELL, "word_index"])[["word", "region"]]
+    words["size"] = words.groupby([*CELL, "region"])["word"].transform("size")
+    rows = rows.join(words, on=[*CELL, "word_index"])
+    if rows["word"].isna().any():
+        table.fail(rows["word"].isna(), "this position is past the end of its sentence")
+    if table.has("word") and (other := table.shown("word")[rows.index] != rows["word"]).any():
+        table.fail(other, "the items have the word {} here", rows["word"])
+    sums = (
+        rows.groupby(["reader", *CELL, "region", "size"])["value"]
+        .agg(["sum", "count"])
+        .reset_index()
+    )
+    return sums[sums["count"] == sums["size"]].rename(columns={"sum": "value"})
