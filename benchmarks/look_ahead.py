@@ -7,11 +7,13 @@ import synsurp
 from synsurp.models.devices import choose_device
 from synsurp.tables.writing import write_table
 
+RECIPE = {"optimiser": "adam", "learning_rate": 0.004, "dropout": 0.2, "weight_decay": 0.1}
+
 
 def main(device: str = "auto") -> None:
     """Train one RNNG unmasked with GPT-2's pieces, and score ZuCo both ways."""
     where, words = choose_device(device), gaze_durations().words
-    model = trained("rnng", corpus("gpt2"), where, epochs=6, legal_actions="published")
+    model = trained("rnng", corpus("gpt2"), where, epochs=6, **RECIPE, legal_actions="published")
     scored = {
         rule: synsurp.score(words, model, legal_actions=rule, device=device)
         for rule in ("published", "prefix")

@@ -1,36 +1,99 @@
-"""The measurements on the shipped models' card."""
+"""The measurements on the shipped models' card, and GPT-2's beside them."""
 
+import math
 import time
+from collections.abc import Callable, Iterator
 
+import numpy as np
 import pandas as pd
+import torch
 import typer
 from workloads import PUBLISHED, corpus, gaze_durations, power_on_zuco
 
 import synsurp
-from synsurp.models.devices import choose_device
-from synsurp.models.folders import SHIPPED, training_summary
+from synsurp.corpora.sources import data_folder
+from synsurp.corpora.words import Stimuli
 from synsurp.models.storage import load_model
+from synsurp.pretrained.loading import open_pretrained
+from synsurp.pretrained.running import Runner
+from synsurp.scoring.api import open_scorer
 from synsurp.scoring.evaluation import evaluate
 from synsurp.search.settings import Beam
 from synsurp.tables.writing import write_table
+from synsurp.text.spacing import as_shown
+
+GPT2 = "hf:openai-community/gpt2"
+NR_TOKENS = 7776  # with hyphens kept whole, as the authors count them
+NOT_AVERAGED = ["fgd-embed3", "fgd-embed4", "nn-nv-rpl"]  # by Hu et al. (2020)
+Measures = Iterator[tuple[str, float]]
 
 
-def main(device: str = "auto") -> None:
-    """Perplexity and F1 on the test trees, and predictive power on ZuCo, at word beam 10."""
-    test, words = corpus("bpe"), gaze_durations().words
-    rows, scored = [], {}
-    for name in ("cag", "rnng", "rnng-lc"):
-        started = time.process_time()
-        scored[name] = synsurp.score(words, name, device=device)
-        print(f"{name} scored ZuCo in {time.process_time() - started:.0f} s of processor time")
-        model = load_model(name, choose_device(device))
-        record = training_summary(SHIPPED / name)
-        row = {"model": name, "parameters": model.size, "epochs": record["settings"]["epochs"]}
-        row |= {key: record[key] for key in ("best_epoch", "development_loss")}
-        rows.append(row | evaluate(model, test, "test", Beam(), 1000))
-    table = pd.DataFrame(rows).merge(power_on_zuco(scored, "model"))
-    write_table(table, PUBLISHED / "models.csv")
-    print(table.T.to_string(header=False))
+def on_trees(model: str, split: str) -> Measures:
+    """GPT-2 has no end of sentence, so perplexity is also given without that cost."""
+    if model != GPT2:
+        scores = evaluate(load_model(model), corpus("bpe"), split, Beam(), most=1000)
+        yield from ((f"{split} {name}", value) for name, value in scores.items())
+        return
+    pretrained = open_pretrained(model.removeprefix("hf:"), torch.device("cpu"))
+    sentences = [tree.words() for tree in corpus("bpe").trees(split)]
+    texts = pretrained.tokenizer([as_shown(each, are_tokens=True).text for each in sentences])
+    found = Runner(pretrained).run(texts["input_ids"], lambda chances, _: chances[:, :0])
+    nats = -sum(rows[:-1, 0].sum() for *_, rows in found)
+    yield f"{split} perplexity_without_ends", math.exp(nats / sum(map(len, sentences)))
+
+
+def on_zuco(model: str) -> Measures:
+    words = open_scorer(model, "cpu").score(Stimuli.of(gaze_durations().words, "ZuCo"), Beam())
+    bits = words.loc[words["sentence_id"].str.startswith("NR"), "surprisal_bits"].sum()
+    yield "ZuCo NR perplexity", 2 ** (bits / NR_TOKENS)
+    for analysis, rules in ("default", "default"), ("published", "paper"):
+        fit = power_on_zuco({model: words}, "model", rules).iloc[0]
+        for name in ("n", "delta_loglik", "chi_square_with_slopes", "p", "slope", "slope_se"):
+            yield f"ZuCo {analysis} {name}", fit[name]
+
+
+def on_garden_paths(model: str) -> Measures:
+    items = data_folder() / "sap/items/ClassicGP.csv"
+    effects = synsurp.contrast(items, model, word_beam=[1, 10, 100])["contrasts"]
+    for row in effects.query("region == 'mean'").itertuples():
+        for name in ("estimate", "lower", "upper"):
+            yield f"{row.suite} beam {row.beam} {name}", getattr(row, name)
+
+
+def on_syntaxgym(model: str) -> Measures:
+    held = synsurp.contrast(data_folder() / "syntaxgym", model)["predictions"]
+    first = held[~held["suite"].isin(NOT_AVERAGED)].drop_duplicates("suite")
+    yield "SyntaxGym accuracy", 100 * first["accuracy"].mean()
+
+
+PARTS: dict[str, Callable[[str], Measures]] = {
+    "dev": lambda model: on_trees(model, "dev"),
+    "test": lambda model: on_trees(model, "test"),
+    "zuco": on_zuco,
+    "garden-paths": on_garden_paths,
+    "syntaxgym": on_syntaxgym,
+}
+
+
+def main(
+    model: list[str] = typer.Option(["cag", "rnng", "rnng-lc", "rnng-gpt2", GPT2]),
+    part: list[str] = typer.Option(list(PARTS)),
+) -> None:
+    """At word beam 10, unless a measure names another. Those not taken again stay in the table."""
+    path = PUBLISHED / "models.csv"
+    for name in model:
+        for title in part:
+            started = time.process_time()
+            rows = pd.DataFrame(PARTS[title](name), columns=["measure", "value"])
+            print(
+                f"{name}, {title}: {time.process_time() - started:.0f} s",
+                rows.to_string(),
+                sep="\n",
+            )
+            table = pd.concat(
+                [pd.read_csv(path), rows[np.isfinite(rows["value"])].assign(model=name)]
+            )
+            write_table(table.drop_duplicates(["model", "measure"], keep="last"), path)
 
 
 if __name__ == "__main__":

@@ -36,24 +36,21 @@ VALUES = yaml.safe_load(STUDY.read_text())
 
 
 @cache
-def inputs(craft: bool = False) -> Inputs:
+def inputs() -> Inputs:
     """Those of the study, retrieved, apart from its raw text."""
-    sources = VALUES["treebank"]["sources"] + ["craft"] * craft
-    values = VALUES | {"treebank": VALUES["treebank"] | {"sources": sources}}
-    found = Plan(values, STUDY, Path("workflow/sources.tsv")).inputs
+    found = Plan(VALUES, STUDY, Path("workflow/sources.tsv")).inputs
     for source in found.sources:
         if not source.name.startswith("text/"):
             retrieve(source, data_folder())
     return found
 
 
-def corpus(pieces: str, craft: bool = False) -> PreparedTreebank:
-    """CRAFT joins the training trees only, so that development losses compare."""
-    folder = SCRATCH / (pieces + "-craft" * craft)
+def corpus(pieces: str) -> PreparedTreebank:
+    """The open treebank, with no silver trees."""
+    folder = SCRATCH / pieces
     if folder.exists():
         return PreparedTreebank(folder)
-    treebank = inputs().treebank().model_copy(update={"train": inputs(craft).treebank().train})
-    return prepare(treebank, PieceSettings(kind=pieces), folder)
+    return prepare(inputs().treebank(), PieceSettings(kind=pieces), folder)
 
 
 def trained(

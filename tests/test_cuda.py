@@ -5,6 +5,7 @@ import pytest
 import torch
 from toys import SHAPES, aligned, layout_of, random_tree, toy_model
 
+import synsurp
 from synsurp.search.constraints import force_garden_path
 from synsurp.search.sentences import search_sentences
 from synsurp.search.settings import Beam
@@ -38,3 +39,11 @@ def test_cuda_trains_and_searches_as_the_cpu_does(name):
     ]
     for one, other in zip(*searched, strict=True):
         assert other.log_prefix == pytest.approx(one.log_prefix, abs=1e-3)
+
+
+def test_cuda_scores_on_a_backbone_as_the_cpu_does():
+    texts = ["The old man the boats. He left."]
+    one, other = (synsurp.score(texts, "rnng-gpt2", device=each) for each in ("cpu", "cuda"))
+    assert other["surprisal_bits"].tolist() == pytest.approx(
+        one["surprisal_bits"].tolist(), abs=1e-2
+    )

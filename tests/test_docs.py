@@ -18,14 +18,41 @@ def test_the_config_reference_is_current():
     assert (ROOT / "docs/config.md").read_text() == page
 
 
-def test_the_tutorial_runs_as_written(tmp_path):
+def run_as_written(page, tmp_path):
     shutil.copytree(ROOT / "docs", tmp_path / "docs")
     environment = os.environ | {"PATH": f"{sys.prefix}/bin{os.pathsep}{os.environ['PATH']}"}
-    text = (ROOT / "docs/tutorial.md").read_text()
+    text = (ROOT / "docs" / page).read_text()
     for language, code in re.findall(r"```(\w+)\n(.*?)```", text, re.DOTALL):
         command = ["sh", "-ec"] if language == "sh" else [sys.executable, "-c"]
         subprocess.run([*command, code], cwd=tmp_path, env=environment, check=True)
+
+
+def test_the_page_on_contrasts_runs_as_written(tmp_path):
+    run_as_written("contrast.md", tmp_path)
+    assert pd.read_csv(tmp_path / "results/agreement/predictions.csv")["beam"].tolist() == [1, 10]
+    assert (tmp_path / "results/agreement/regions.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_imports_point_as_the_page_on_architecture_says():
+    table = (ROOT / "docs/architecture.md").read_text().split("| folders | job |")[1]
+    rows = [
+        re.findall(r"`(\w+)`", line.split("|")[1]) for line in table.splitlines() if "| `" in line
+    ]
+    level = {folder: number for number, row in enumerate(rows) for folder in row}
+    upwards = {
+        (f"{path.parent.name}/{path.stem}", folder)
+        for path in (ROOT / "src/synsurp").glob("*/*.py")
+        for folder in re.findall(r"from synsurp\.(\w+)", path.read_text())
+        if folder != path.parent.name and level.get(folder, 99) <= level[path.parent.name]
+    }
+    assert upwards == {("models/storage", "backbone")}
+
+
+def test_the_tutorial_runs_as_written(tmp_path):
+    run_as_written("tutorial.md", tmp_path)
     results = tmp_path / "results/tutorial"
+    terms = set(pd.read_csv(results / "covariates/coefficients.csv")["term"])
+    assert {"condition[unambiguous]", "log(prev_RT)"} <= terms
     assert set(pd.read_csv(results / "comparison/ppp.csv")["model"]) == {"cag", "narrow"}
     for picture in ("sentence.png", "comparison/ppp.png"):
         assert (results / picture).read_bytes().startswith(b"\x89PNG")

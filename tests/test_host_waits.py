@@ -2,8 +2,11 @@
 
 import random
 
+import numpy as np
 import pytest
 import torch
+import torch.nn.functional as F
+from torch.overrides import TorchFunctionMode
 from torch.utils._python_dispatch import TorchDispatchMode
 from toys import SHAPES, SYNTACTIC, aligned, layout_of, random_tree, toy_model
 
@@ -31,6 +34,27 @@ class Waits(TorchDispatchMode):
         return operation(*args, **kwargs or {})
 
 
+class Fetches(TorchFunctionMode):
+    """Counts the calls that bring values to the host, which on a CPU reach no operator."""
+
+    def __init__(self):
+        super().__init__()
+        self.count, self.on_host = 0, None
+
+    def __torch_function__(self, function, types, args=(), kwargs=None):
+        if function.__name__ in ("cpu", "numpy", "tolist", "item"):
+            self.count += args[0] is not self.on_host  # .cpu().numpy() is one wait
+            self.on_host = args[0] if function.__name__ == "cpu" else None
+        return function(*args, **kwargs or {})
+
+
+def test_the_probe_sees_fetches():
+    values = torch.arange(4)
+    with Fetches() as fetches:
+        values.cpu().numpy(), values.numpy(), values.tolist(), values.cpu()
+    assert fetches.count == 4
+
+
 def test_the_probe_sees_waits():
     values = torch.arange(4)
     with Waits() as waits:
@@ -42,9 +66,9 @@ def test_the_probe_sees_waits():
 def test_the_loss_and_its_gradient_never_wait(name):
     model = toy_model(name).train()
     layout = layout_of(model, [random_tree(random.Random(seed)) for seed in range(4)])
-    with Waits() as waits:
+    with Waits() as waits, Fetches() as fetches:
         model.loss(layout).backward()
-    assert not waits.found
+    assert (waits.found, fetches.count) == (set(), 0)
 
 
 @pytest.mark.parametrize("name", SYNTACTIC)
@@ -53,3 +77,46 @@ def test_search_waits_only_where_it_fetches_scores(name):
     with fixed_weights(), Waits() as waits:
         list(BeamSearch(model, Beam.of(3, 7), aligned(model, "the dogs ran .", "ox")).run())
     assert not waits.found
+
+
+@pytest.mark.parametrize("name", SYNTACTIC)
+def test_a_step_of_search_fetches_twice_and_once_for_each_round_of_shifts(name, monkeypatch):
+    model, step, counts = toy_model(name), BeamSearch._step, []
+
+    def counted(*arguments):
+        counts.append(fetches.count)
+        return step(*arguments)
+
+    monkeypatch.setattr(BeamSearch, "_step", counted)
+    with fixed_weights(), Fetches() as fetches:
+        list(BeamSearch(model, Beam.of(3, 7), aligned(model, "the dogs ran .", "ox")).run())
+    in_a_step = np.diff(counts)
+    assert in_a_step.min() == 2
+    assert in_a_step.max() <= 2 + 4  # two bounds, and two rounds of exact scores
+
+
+def test_the_library_lstm_runs_outside_cudas_autocast():
+    """Under it, cuDNN's LSTM is float16 whatever type is asked for."""
+    model, seen = toy_model("lstm").train(), []
+    model.memory.layers[0].register_forward_pre_hook(
+        lambda *_: seen.append(torch.is_autocast_enabled("cuda"))
+    )
+    torch.set_autocast_enabled("cuda", True)
+    try:
+        model.loss(layout_of(model, [random_tree(random.Random(0))]))
+    finally:
+        torch.set_autocast_enabled("cuda", False)
+    assert seen == [False]
+
+
+def test_fused_attention_gets_heads_of_a_multiple_of_8(monkeypatch):
+    attend, sizes = F.scaled_dot_product_attention, set()
+
+    def recorded(query, *rest, **options):
+        sizes.add(query.shape[-1])
+        return attend(query, *rest, **options)
+
+    monkeypatch.setattr(F, "scaled_dot_product_attention", recorded)
+    model = toy_model("transformer", width=272, heads=4)
+    model.log_probs(layout_of(model, [random_tree(random.Random(0))]))
+    assert sizes == {72}

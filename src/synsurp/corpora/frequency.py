@@ -15,15 +15,19 @@ from synsurp.corpora.corpus_settings import FrequencyColumns
 from synsurp.corpora.sources import data_folder, listing_of_sources, read_sources, retrieve
 from synsurp.errors import InputError
 from synsurp.files import read_text
-from synsurp.tables.reading import read_table
+from synsurp.tables.reading import HEADER_WITHIN, read_table
+from synsurp.tables.table import header_key
 from synsurp.text.tokens import normalise
 
 Rules = Literal["default", "paper"]
 
-_WORD_AND_COUNT = re.compile(r"\s*(\S+?)(?:\s+|[,;])(\d+)\s*")
+_WORD_AND_COUNT = re.compile(r'\s*("?)(\S+?)\1(?:\s+|[,;])\1(\d+)\1\s*')
 _CORE = regex.compile(r"(?s)[\w\p{N}](?:.*[\w\p{N}])?")
 _PART = regex.compile(r"'?[\w\p{N}]+")
-_ADVICE = "Name them, as in `--frequency-column word=Word --frequency-column count=Freq`"
+_ADVICE = (
+    "If the file has a header, name its columns, as in `--frequency-column word=Word "
+    "--frequency-column count=Freq`"
+)
 
 
 def word_counts(path: str | Path | None, columns: Mapping[str, object] | None) -> Counter[str]:
@@ -37,13 +41,17 @@ def word_counts(path: str | Path | None, columns: Mapping[str, object] | None) -
 def read_counts(paths: Sequence[Path], columns: FrequencyColumns | None = None) -> Counter[str]:
     """From lines of word and count, or a table with a header. Later files only raise a count."""
     counts: Counter[str] = Counter()
+    columns = columns or FrequencyColumns()
     for path in paths:
         is_text = path.suffix.lower() not in (".xlsx", ".xlsm", ".parquet", ".gz", ".xz")
         lines = read_text(path).split("\n") if is_text else []
-        if _WORD_AND_COUNT.fullmatch(next(filter(str.strip, lines), "")):
+        head = list(filter(str.strip, lines[:HEADER_WITHIN]))
+        others = [line for line in head if not _WORD_AND_COUNT.fullmatch(line)]
+        word = header_key(columns.word)
+        if 2 * len(others) < len(head) and not any(word in header_key(line) for line in others):
             counts |= _from_lines(lines, path)
         else:
-            counts |= _from_table(path, columns or FrequencyColumns())
+            counts |= _from_table(path, columns)
     return counts
 
 
@@ -51,9 +59,11 @@ def _from_lines(lines: list[str], path: Path) -> Counter[str]:
     counts: Counter[str] = Counter()
     for number, line in enumerate(lines, start=1):
         if match := _WORD_AND_COUNT.fullmatch(line):
-            counts[match[1].lower()] += int(match[2])
+            counts[match[2].lower()] += int(match[3])
         elif line.strip(" \t,;"):
-            raise InputError(f"{path}, line {number}: expected a word, a tab and a count")
+            raise InputError(
+                f"{path}, line {number}: expected a word, a tab and a count. {_ADVICE}"
+            )
     return counts
 
 

@@ -42,7 +42,8 @@ def bars(axes: Axes, rows: pd.DataFrame) -> list[str]:
             axes.text(place, 0, "redundant", ha="center", va="bottom", fontsize=6)
             continue
         interval = _interval(seeds["chi_square"].mean(), float(seeds["df"].max()))
-        axes.vlines(place, *(500 * each / seeds["n"].iloc[0] for each in interval), "black", lw=0.8)
+        lower, upper = (500 * each / seeds["n"].iloc[0] for each in interval)
+        axes.vlines(place, lower, upper, "black", lw=0.8)
         axes.plot([place + 0.18] * len(values), values, "o", color="black", markersize=2)
     models = list(rows["model"].unique())
     axes.set_xticks(range(len(models)), map(display, models))

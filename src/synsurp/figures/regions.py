@@ -1,5 +1,7 @@
 """Surprisal by region and condition, in a panel for each suite and model."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -18,7 +20,7 @@ def _panel(axes: Axes, rows: pd.DataFrame) -> None:
         bits = own.groupby("region", sort=False)["surprisal_bits"]
         places = np.arange(len(names)) + 0.3 * ((number + 0.5) / conditions.ngroups - 0.5)
         reach = bits.sem() * t.ppf(0.975, bits.count() - 1)
-        style = {"color": (BLUE, *LINES)[number % 6], "marker": _MARKERS[number % 8]}
+        style: Any = {"color": (BLUE, *LINES)[number % 6], "marker": _MARKERS[number % 8]}
         axes.errorbar(places, bits.mean(), reach, **style, ms=3, lw=1, label=condition)
     axes.set_xticks(range(len(names)), names, rotation=35, ha="right", fontsize=7)
     axes.legend(axes.containers, list(rows["condition"].unique()), fontsize=6)

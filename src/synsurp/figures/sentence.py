@@ -16,7 +16,8 @@ def draw(table: pd.DataFrame) -> Figure:
     down = -(-len(analyses) // across)
     parts = [3.2, min(60, down * max(heights))]
     figure = Figure((min(60, max(7, 0.55 * len(words), across * max(widths))), sum(parts)))
-    curves, trees = figure.subfigures(2, height_ratios=parts)
+    halves = figure.add_gridspec(2, height_ratios=parts)
+    curves, trees = figure.add_subfigure(halves[0]), figure.add_subfigure(halves[1])
     above, below = curves.subplots(2, sharex=True)
     above.bar(words["word_index"], words["surprisal_bits"], 0.7, color=GREY)
     above.set_ylabel("Surprisal (bits)")

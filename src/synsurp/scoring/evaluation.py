@@ -36,12 +36,14 @@ def evaluate(
         n: each for n, each in zip(fitting, searched, strict=True) if each.log_prefix[-1] > -np.inf
     }
     nats = -sum(each.log_prefix[-1] for each in kept.values())
+    of_words = -sum(each.log_prefix[-2] for each in kept.values())
     tokens = sum(len(trees[number].words()) + 1 for number in kept)
     pieces = sum(len(sentences[number].pieces) + 1 for number in kept)
     scores = {
         "test_sentences": len(kept),
         "perplexity_per_token": math.exp(nats / tokens),
         "perplexity_per_piece": math.exp(nats / pieces),
+        "perplexity_without_ends": math.exp(of_words / (tokens - len(kept))),
     }
     if shape.system == "words":
         return scores

@@ -98,7 +98,10 @@ class BeamSearch:
 
         structural = F.pad(structural, (0, 0, 0, 1), value=-torch.inf)
         structural = F.embedding(on_device(hypothesis, features), structural).flatten(1)
-        best, choice = map(on_host, structural.topk(min(k, structural.shape[1]), sorted=False))
+        top = structural.topk(min(k, structural.shape[1]), sorted=False)
+        # One fetch for both: the indices travel as the bits of floats.
+        best, choice = on_host(torch.stack([top.values, top.indices.int().view(torch.float32)]))
+        choice = choice.view(np.int32).astype(np.int64)
         shifted = score_shifts(
             self.stepper,
             by_prefix(shifting, -np.inf),

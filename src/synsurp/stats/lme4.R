@@ -60,11 +60,11 @@ theta_names <- function(columns_by_term) {
 
 # The steps of lmer. `known` is an optimum found elsewhere, which counts if its deviance is lme4's.
 mixed_model <- function(formula, data, earlier, known) {
-  control <- lmerControl(check.rankX = "silent.drop.cols", check.scaleX = "ignore")
-  parts <- lFormula(formula, data, REML = FALSE, control = control)
-  deviance <- mkLmerDevfun(parts$fr, parts$X, parts$reTrms, REML = FALSE)
+  control <- lmerControl(check.rankX = "ignore", check.scaleX = "ignore")  # lme4.py has seen to both
+  parts <- lFormula(formula, data, REML = FALSE, na.action = NULL, control = control)
   labels <- theta_names(parts$reTrms$cnms)
   theta <- unname(known$theta[labels])
+  deviance <- mkLmerDevfun(parts$fr, parts$X, parts$reTrms, REML = FALSE, start = theta)
   start <- NULL
   if (!is.null(known) && abs((value <- deviance(theta)) - known$deviance) < 1e-3) {
     found <- list(par = theta, fval = value, conv = 0)
@@ -103,7 +103,9 @@ fit_model <- function(formula, columns, groups, earlier, known) {
     invokeRestart("muffleWarning")
   }
   data <- as.data.frame(columns)
-  data[groups] <- lapply(data[groups], function(code) factor(as.integer(code)))
+  data[groups] <- lapply(data[groups], function(code) {
+    structure(as.integer(code) + 1L, levels = as.character(0:max(code)), class = "factor")
+  })
   formula <- as.formula(formula)
   fitted <- tryCatch(
     withCallingHandlers(

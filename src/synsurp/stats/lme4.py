@@ -17,6 +17,7 @@ from synsurp.errors import InputError
 from synsurp.stats.variances import Effect, find_optimum
 
 _PILOT_ROWS, _PILOT_LEVELS = 200_000, 200  # beyond these, a pilot fit pays for itself
+_HEAP = ("--min-vsize=400M", "--min-nsize=5M")
 _ONE = "(Intercept)"
 _REDUNDANT = 1e-6  # the share of a column's variance that earlier ones leave, as rounding would
 
@@ -70,6 +71,12 @@ def _r() -> Any:
     if (beside := Path(sys.base_prefix, "lib", "R")).is_dir():
         os.environ["R_HOME"] = str(beside)  # rpy2 looks on PATH, which needs activation
     try:
+        from rpy2.rinterface_lib import embedded
+
+        if (
+            not embedded.isinitialized()
+        ):  # from its small first heap, R collects a third of the time
+            embedded.set_initoptions(("rpy2", "--quiet", "--no-save", *_HEAP))
         from rpy2 import robjects
 
         robjects.r(Path(__file__).with_suffix(".R").read_text())
