@@ -41,8 +41,8 @@ def evaluate(
     pieces = sum(len(sentences[number].pieces) + 1 for number in kept)
     scores = {
         "test_sentences": len(kept),
-        "perplexity_per_token": math.exp(nats / tokens),
-        "perplexity_per_piece": math.exp(nats / pieces),
+        "token_perplexity": math.exp(nats / tokens),
+        "piece_perplexity": math.exp(nats / pieces),
         "perplexity_without_ends": math.exp(of_words / (tokens - len(kept))),
     }
     if shape.system == "words":

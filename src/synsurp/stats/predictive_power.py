@@ -164,9 +164,10 @@ def _unigram(corpus: ReadingTimes, counts: Counter[str]) -> pd.DataFrame:
     words, times = corpus
     if "freq" in times:
         log_count = words.join(times.groupby(KEY)["freq"].first(), on=KEY)["freq"]
+        total = np.logaddexp.reduce(log_count.groupby(words["word"]).first().dropna())
     else:
         log_count = log_frequencies(words["word"], counts, "default")
-    total = np.log(counts.total() + len(counts) + 1)
+        total = np.log(counts.total() + len(counts) + 1)
     return words.assign(surprisal_bits=(total - log_count) * BITS_PER_NAT)
 
 
