@@ -104,7 +104,7 @@ def rows(commit: str, sentences: int, trees: int, only: str) -> Iterator[Row]:
     chosen = words["sentence_id"].unique()[:: 700 // sentences]
     words[words["sentence_id"].isin(chosen)].to_parquet(zuco := WORK / "zuco.parquet")
     if only in "search":
-        for name in ("rnng", "cag"):
+        for name in ("rnng", "rnng-lc", "cag"):
             yield scoring(f"search {name}", zuco, str(SHIPPED / name), both)
     if only in "train":
         tagged = TreeReader(inputs().treebank(), tagged=True).splits()["train"]
@@ -124,7 +124,7 @@ def rows(commit: str, sentences: int, trees: int, only: str) -> Iterator[Row]:
 
 def main(
     commit: str = "9bc1ee0",
-    sentences: int = typer.Option(70, help="Of ZuCo, evenly spaced."),
+    sentences: int = typer.Option(100, help="Of ZuCo, evenly spaced."),
     trees: int = typer.Option(3000, help="Of the open treebank, evenly spaced."),
     only: str = typer.Option("", help="search, train, backbone, syntaxgym or compare."),
 ) -> None:

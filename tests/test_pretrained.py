@@ -90,6 +90,14 @@ def test_a_causal_model_that_also_sees_images_is_scored(saved, causal_folder):
     assert scored(folder)["surprisal_bits"].sum() == pytest.approx(total_bits(folder), abs=1e-3)
 
 
+def test_llama_4_is_scored_by_its_language_model(saved, causal_folder):
+    size = len(hf.AutoTokenizer.from_pretrained(causal_folder))
+    text = LLAMA | {"vocab_size": size, "intermediate_size_mlp": 16, "num_local_experts": 2}
+    vision = BERT | {"vision_output_dim": 16, "projector_input_dim": 16, "projector_output_dim": 16}
+    folder = saved(hf.Llama4ForConditionalGeneration, text_config=text, vision_config=vision)
+    assert scored(folder)["surprisal_bits"].sum() == pytest.approx(total_bits(folder), abs=1e-3)
+
+
 def test_text_past_a_context_of_another_name_is_read_in_windows(saved):
     folder = saved(hf.MptForCausalLM, d_model=16, n_heads=2, n_layers=1, max_seq_len=16)
     assert np.isfinite(scored(folder, "the dog ran " * 20)["surprisal_bits"]).all()

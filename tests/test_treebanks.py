@@ -15,6 +15,7 @@ from synsurp.corpora.sources import ListedFile, read_sources, retrieve
 from synsurp.corpora.treebank_settings import Treebank
 from synsurp.corpora.treebanks import TreeReader
 from synsurp.errors import InputError
+from synsurp.study.plan import Plan
 from synsurp.text.pieces import PieceSettings
 from synsurp.training import prepared
 from synsurp.training.preparation import prepare
@@ -106,6 +107,15 @@ def test_reparsed_bllip_and_its_absence(tmp_path):
     for count, name in enumerate(["train", "valid", "test"], start=1):
         (tmp_path / f"{name}.txt").write_text(GOOD * count)
     assert [len(list(trees)) for trees in TreeReader(treebank).splits().values()] == [1, 2, 3]
+
+
+def test_the_prepared_open_treebank_keeps_its_digest(data, tmp_path, monkeypatch):
+    """Tokens, cleaned trees and pieces are settled: models that were trained on them must fit."""
+    monkeypatch.setenv("SYNSURP_DATA", str(data))
+    study = yaml.safe_load((ROOT / "workflow/studies/open-medium.yaml").read_text())
+    plan = Plan(study, "open-medium", ROOT / "workflow/sources.tsv")
+    stored = prepare(plan.inputs.treebank(), plan.config.pieces, tmp_path / "treebank")
+    assert stored.digest == "a3c3991ef5282094598f1b558114f1018a22f875762bf6929a8c0ea3072ef4eb"
 
 
 def test_the_whole_open_treebank_reads(data):
