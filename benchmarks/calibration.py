@@ -30,19 +30,21 @@ def on_zuco(analysis: Analysis, tries: int) -> list[float]:
 
 
 def main(tries: int = 400, zuco_tries: int = 200, published: bool = False) -> None:
-    """With `published`, that analysis is tried too."""
+    """With `published`, that analysis is tried too. Cases with no tries stay as they are."""
     rows = []
     for analysis in [Analysis(), *[Analysis(rules="paper")] * published]:
         for case, sizes in [*CASES.items(), ("ZuCo: noise", None)]:
             count = tries // 10 if sizes and "slope" in sizes else tries
             if sizes:
-                found = [simulated_p(seed, analysis, **sizes) for seed in range(count)]
+                if not (found := [simulated_p(seed, analysis, **sizes) for seed in range(count)]):
+                    continue
             else:
                 found = on_zuco(analysis, zuco_tries)
             rows.append((analysis.usual_name, case, len(found), np.mean(np.array(found) < 0.05)))
             print(*rows[-1], sep="\t", flush=True)
     table = pd.DataFrame(rows, columns=["analysis", "case", "tries", "share_significant"])
-    write_table(table, PUBLISHED.parent / "calibration.csv")
+    table = pd.concat([pd.read_csv(path := PUBLISHED.parent / "calibration.csv"), table])
+    write_table(table.drop_duplicates(["analysis", "case"], keep="last"), path)
 
 
 if __name__ == "__main__":

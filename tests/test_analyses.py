@@ -110,6 +110,14 @@ def test_a_planted_effect_is_found():
     assert simulated_p(0, Analysis(), word_sd=0.1, slope_sd=0.03, slope=0.06) < 0.001
 
 
+def test_a_fit_does_not_keep_its_rows_alive_in_r():
+    random = np.random.default_rng(0)
+    rows = pd.DataFrame({"a": np.arange(900) % 30, "b": np.arange(900) // 30})
+    rows["y"] = random.normal(size=900)
+    fit = lme4.fit(rows, "y", [], [lme4.RandomEffect("a"), lme4.RandomEffect("b")])
+    assert len(lme4._r().r["serialize"](fit.search, lme4._r().NULL)) < 2000
+
+
 def test_holm_equals_rs(tmp_path):
     expected = rscript("cat(p.adjust(c(0.04, 0.001, 0.03, 0.5), 'holm'))", tmp_path)
     assert holm(pd.Series([0.04, 0.001, np.nan, 0.03, 0.5])).dropna().tolist() == pytest.approx(

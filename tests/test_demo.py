@@ -219,6 +219,8 @@ def test_figures_are_redrawn_from_tables_without_data_models_or_r(tmp_path):
 
 def test_an_lme4_that_cannot_fit_is_found_before_training(tmp_path):
     project = Project(tmp_path)
-    with project.edited("src/synsurp/stats/lme4.R", 'lmer <- function(...) stop("no cholmod")'):
+    with project.edited(
+        "src/synsurp/stats/lme4.R", 'mkLmerDevfun <- function(...) stop("no cholmod")'
+    ):
         assert "no cholmod" in project.snakemake(succeeds=False)
     assert not list(tmp_path.glob("results/demo/*/*"))

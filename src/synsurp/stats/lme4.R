@@ -87,7 +87,10 @@ mixed_model <- function(formula, data, earlier, known) {
       unlist(variances), paste(rep(names(columns), lengths(columns)), unlist(columns))
     )),
     singular = isSingular(model),
-    search = if (length(theta) > 1) list2env(list(theta = theta, axes = start$axes))
+    # With this frame for its parent, it would keep the whole model alive.
+    search = if (length(theta) > 1) {
+      list2env(list(theta = theta, axes = start$axes), parent = emptyenv())
+    }
   )
 }
 
