@@ -1,5 +1,6 @@
 """Write docs/config.md from the typed config. A test fails when the page is out of date."""
 
+import inspect
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -52,7 +53,7 @@ def sections(kind: type[Settings], path: str) -> Iterator[str]:
     if kind is Model:
         nested.insert(0, (Architecture, f"{path}.architecture"))
     table = "\n| key | default | meaning |\n|---|---|---|\n" + "".join(rows) if rows else ""
-    yield f"## {f'`{path}`' if path else 'Top level'}\n\n{kind.__doc__}\n{table}"
+    yield f"## {f'`{path}`' if path else 'Top level'}\n\n{inspect.getdoc(kind)}\n{table}"
     for child in nested:
         yield from sections(*child)
 

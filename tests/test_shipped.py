@@ -1,15 +1,23 @@
-"""The shipped models. They are also the stored examples of model format 1."""
+"""The shipped models."""
 
 import pytest
 
 import synsurp
 from synsurp.models.folders import SHIPPED
 
-pytestmark = pytest.mark.parametrize("name", ["cag", "rnng", "rnng-lc"])
+pytestmark = pytest.mark.parametrize("name", ["cag", "rnng", "rnng-lc", "rnng-gpt2"])
+
+
+@pytest.fixture(autouse=True)
+def backbone(request, name):
+    if name == "rnng-gpt2":
+        request.getfixturevalue("gpt2")
 
 
 def test_it_is_small_and_parses_plain_english(name):
-    assert sum(path.stat().st_size for path in (SHIPPED / name).iterdir()) < 15e6
+    assert sum(path.stat().st_size for path in (SHIPPED / name).iterdir()) < (
+        10e6 if name == "rnng-gpt2" else 15e6
+    )
     (parse,) = synsurp.parse(["The old man opened the door."], name)["parse"]
     assert parse == "(S (NP The old man) (VP opened (NP the door)) .)"
 

@@ -20,6 +20,7 @@ class Project:
         self.folder = folder
         copy_workflow(folder)
         shutil.copytree(ROOT / "src", folder / "src", ignore=shutil.ignore_patterns("shipped"))
+        (folder / "src/synsurp/shipped").symlink_to(ROOT / "src/synsurp/shipped")
         self.environment = os.environ | {
             "PYTHONPATH": str(folder / "src"),
             "SYNSURP_DATA": str(data or folder / "resources"),

@@ -9,7 +9,10 @@ from synsurp.settings import Settings
 
 
 class Columns(Settings):
-    """The name of the table's column for each role. Letter case does not matter."""
+    """The name of the table's column for each role. Letter case does not matter.
+
+    Columns called `sentence_index`, `order` and `freq` have those roles, unless a role is "".
+    """
 
     reader: str = "reader"
     """Who read. A table without this column has one mean for each word."""
@@ -17,16 +20,16 @@ class Columns(Settings):
     """The column, or columns, that tell sentences or passages apart."""
     word_index: str = "word_index"
     """The word's position in its sentence or passage."""
-    sentence_index: str | None = "sentence_index"
-    """If it is there, a passage's next sentence starts wherever it changes."""
+    sentence_index: str | None = None
+    """A passage's next sentence starts wherever it changes."""
     word: str = "word"
     """The word as shown."""
     time: str = "time"
     """The measure: a time in ms, or any other."""
-    order: str | None = "order"
+    order: str | None = None
     """When the sentence was shown. Without it, `order` leaves the formula."""
-    freq: str | None = "freq"
-    """If it is there, log frequency in place of the frequency table's."""
+    freq: str | None = None
+    """Log frequency, in place of the frequency table's."""
     prev_freq: str | None = None
     """The same for the previous word."""
     length: str | None = None

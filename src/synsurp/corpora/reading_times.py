@@ -16,6 +16,7 @@ from synsurp.units import BITS_PER_NAT
 
 # Predictors that a corpus may bring. The statistics compute those that it does not.
 OPTIONAL = ("order", "freq", "prev_freq", "length", "prev_length", "is_last", "sentence_length")
+_LOOKED_FOR = ("sentence_index", "order", "freq")
 _OURS = {*Columns.model_fields, "excluded", "position", "response", "surp"}
 _LARGEST_LOG_FREQUENCY = 60
 _ADVICE = "Say which column has each role, as in `--column time=RT` or a corpus's `columns`"
@@ -34,9 +35,11 @@ def read_mapped(corpus: ReadingCorpus, own: Collection[str] | None = None) -> Re
     optional = ("reader", "sentence_index", *OPTIONAL)
     mapped = {role: name for role in optional if (name := getattr(columns, role))}
     needed = [columns.word, columns.time, *corpus.exclude]
-    needed += [name for role, name in mapped.items() if name != role]
+    needed += [name for role, name in mapped.items() if (role, name) != ("reader", "reader")]
+    mapped |= {role: role for role in _LOOKED_FOR if getattr(columns, role) is None}
     table, rows = _keyed(corpus, needed, None if own is None else [*mapped.values(), *own])
     mapped = {role: name for role, name in mapped.items() if table.has(name)}
+    roles = {**columns.model_dump(), **mapped}
     shown = rows.assign(word=table.shown(columns.word))
     words = distinct_words(table, shown, mapped.pop("sentence_index", None))
     if "reader" in mapped:
@@ -52,10 +55,10 @@ def read_mapped(corpus: ReadingCorpus, own: Collection[str] | None = None) -> Re
     for role, name in mapped.items():
         rows[role] = table.numbers(name)
     if "freq" in rows and (counts := rows["freq"] > _LARGEST_LOG_FREQUENCY).any():
-        cause = f"{columns.freq} {{}} is too large for a log frequency. Take its logarithm"
+        cause = f"{roles['freq']} {{}} is too large for a log frequency. Take its logarithm"
         table.fail(counts, f"{cause}, or leave it out with `--column freq=`", rows["freq"])
     for name in map(str, table.others().columns):
-        if name not in _OURS or getattr(columns, name, None) != name:
+        if name not in _OURS or roles.get(name) != name:
             rows[f"input_{name}" if name in _OURS else name] = own_column(table, name)
     return ReadingTimes(words.reset_index(drop=True), rows.reset_index(drop=True))
 

@@ -102,11 +102,7 @@ class Inputs:
         return treebank.model_copy(update=files | {"path": self.locate(treebank.path)})
 
     def frequency_for(self, corpus: str) -> tuple[Path, ...]:
-        return (
-            ()
-            if self.config.corpora[corpus].columns.freq not in ("freq", "", None)
-            else self.config.frequency
-        )
+        return () if self.config.corpora[corpus].columns.freq else self.config.frequency
 
     def _listed_treebank(self) -> Treebank:
         treebank = self.config.treebank
