@@ -7,6 +7,7 @@ import os
 import sys
 from collections.abc import Collection, Sequence
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,7 +18,8 @@ from synsurp.errors import InputError
 from synsurp.stats.variances import Effect, find_optimum
 
 _PILOT_ROWS, _PILOT_LEVELS = 200_000, 200  # beyond these, a pilot fit pays for itself
-_HEAP = ("--min-vsize=400M", "--min-nsize=5M")
+# From its small first heap, R would spend a third of its time collecting garbage.
+_R_OPTIONS: Any = ("rpy2", "--quiet", "--no-save", "--min-vsize=400M", "--min-nsize=5M")
 _ONE = "(Intercept)"
 _REDUNDANT = 1e-6  # the share of a column's variance that earlier ones leave, as rounding would
 
@@ -73,11 +75,9 @@ def _r() -> Any:
     try:
         from rpy2.rinterface_lib import embedded
 
-        if (
-            not embedded.isinitialized()
-        ):  # from its small first heap, R collects a third of the time
-            embedded.set_initoptions(("rpy2", "--quiet", "--no-save", *_HEAP))
-        from rpy2 import robjects
+        if not embedded.isinitialized():
+            embedded.set_initoptions(_R_OPTIONS)
+        robjects = import_module("rpy2.robjects")  # which starts R
 
         robjects.r(Path(__file__).with_suffix(".R").read_text())
     except Exception as error:  # each layer down to R itself has exceptions of its own
