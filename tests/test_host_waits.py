@@ -14,6 +14,8 @@ from synsurp.models.kernels import fixed_weights
 from synsurp.search.beam import BeamSearch
 from synsurp.search.settings import Beam
 
+pytestmark = pytest.mark.usefixtures("as_on_a_gpu")
+
 VALUE_DEPENDENT = {torch.Tag.data_dependent_output, torch.Tag.dynamic_output_shape}
 
 
@@ -75,12 +77,12 @@ def test_the_loss_and_its_gradient_never_wait(name):
 def test_search_waits_only_where_it_fetches_scores(name):
     model = toy_model(name)
     with fixed_weights(), Waits() as waits:
-        list(BeamSearch(model, Beam.of(3, 7), aligned(model, "the dogs ran .", "ox")).run())
+        list(BeamSearch(model, Beam.of(3, 7), aligned(model, "the dogs ran .", "ox")).steps())
     assert not waits.found
 
 
 @pytest.mark.parametrize("name", SYNTACTIC)
-def test_a_step_of_search_fetches_twice_and_once_for_each_round_of_shifts(name, monkeypatch):
+def test_a_step_of_search_fetches_once_and_once_for_each_round_of_shifts(name, monkeypatch):
     model, step, counts = toy_model(name), BeamSearch._step, []
 
     def counted(*arguments):
@@ -89,10 +91,10 @@ def test_a_step_of_search_fetches_twice_and_once_for_each_round_of_shifts(name, 
 
     monkeypatch.setattr(BeamSearch, "_step", counted)
     with fixed_weights(), Fetches() as fetches:
-        list(BeamSearch(model, Beam.of(3, 7), aligned(model, "the dogs ran .", "ox")).run())
+        list(BeamSearch(model, Beam.of(3, 7), aligned(model, "the dogs ran .", "ox")).steps())
     in_a_step = np.diff(counts)
-    assert in_a_step.min() == 2
-    assert in_a_step.max() <= 2 + 4  # two bounds, and two rounds of exact scores
+    assert in_a_step.min() == 1
+    assert in_a_step.max() <= 1 + 3  # the second bound, and two rounds of exact scores
 
 
 def test_the_library_lstm_runs_outside_cudas_autocast():

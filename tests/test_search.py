@@ -19,7 +19,8 @@ from synsurp.text.alignment import Aligned
 def assert_same_beams(model, sentences, beam, starts=None):
     with torch.inference_mode():
         search = BeamSearch(model, beam, sentences)
-        history = list(search.run())
+        list(search.steps())
+    history = list(search.word_beams())
     for number, sentence in enumerate(sentences):
         slow = plain.beam_search(model, sentence, beam, starts and starts[number])
         for kept, expected in zip(history, slow, strict=False):
@@ -127,7 +128,7 @@ def test_a_shared_beginning_is_searched_once_with_the_same_result(name, marker, 
     def derivations(batch):
         with torch.inference_mode():
             search = BeamSearch(model, beam, batch)
-            list(search.run())
+            list(search.steps())
         return search.derivations.size
 
     assert derivations(sentences[:1] * 3) == derivations(sentences[:1])

@@ -14,7 +14,11 @@ from synsurp.corpora.treebank_settings import Treebank
 from synsurp.errors import InputError
 from synsurp.models import devices, kernels
 from synsurp.models.architectures import ARCHITECTURES
+from synsurp.models.language_model import LanguageModel
 from synsurp.models.storage import load_model
+from synsurp.models.workers import workers
+from synsurp.scoring.evaluation import evaluate
+from synsurp.search.settings import Beam
 from synsurp.text.pieces import PieceSettings
 from synsurp.training import loop
 from synsurp.training.batching import Batches
@@ -27,10 +31,10 @@ import os, signal, sys
 from synsurp.cli import app
 from synsurp.training import epochs, loop
 epochs.SECONDS_BETWEEN_CHECKPOINTS, step = 0, loop.Trainer.step
-def fatal(self, trees, number):
+def fatal(self, trees, number, each):
     if number == int(sys.argv[1]):
         os.kill(os.getpid(), signal.SIGKILL)
-    return step(self, trees, number)
+    return step(self, trees, number, each)
 loop.Trainer.step = fatal
 app(sys.argv[2:])
 """
@@ -78,11 +82,33 @@ def test_a_batch_taken_in_parts_has_the_gradient_of_the_whole(corpus, monkeypatc
     shape = SHAPES["cag"].model_copy(update={"width": 16, "layers": 1})
     settings, gradients = TrainingSettings(dropout=0, precision="float32"), []
     for at_once in (7, 1000):
-        monkeypatch.setattr(loop, "_CPU_TREES_AT_ONCE", at_once)
+        monkeypatch.setattr(loop, "_MOST_TREES_IN_A_PART", at_once)
         trainer = loop.Trainer.of(corpus, shape, settings, 1, torch.device("cpu"))
         trainer.step(trainer.batches.order(1, 0)[0], 0)
         gradients.append([parameter.grad for parameter in trainer.model.parameters()])
     torch.testing.assert_close(*gradients)
+
+
+@pytest.mark.parametrize("name", ["rnng", "cag"])
+def test_workers_under_dropout_take_the_step_that_one_thread_would(corpus, name):
+    shape = SHAPES[name].model_copy(update={"width": 16, "layers": 1})
+    settings, weights = TrainingSettings(optimiser="muon", precision="float32"), []
+    for threads in (1, 3):
+        trainer = loop.Trainer.of(corpus, shape, settings, 1, torch.device("cpu"))
+        trainer.workers = 3
+        with workers(threads) as each:
+            trainer.step(np.arange(90), 0, each)
+        weights.append([parameter.grad for parameter in trainer.model.parameters()])
+    torch.testing.assert_close(*weights)
+
+
+def test_the_gradient_is_clipped_to_its_limit(corpus):
+    shape = SHAPES["rnng"].model_copy(update={"width": 16, "layers": 1})
+    trainer = loop.Trainer.of(corpus, shape, TrainingSettings(clip=0.01), 1, torch.device("cpu"))
+    trainer.workers = 1
+    trainer.step(np.arange(8), 0)
+    norm = torch.nn.utils.get_total_norm([each.grad for each in trainer.model.parameters()])
+    assert norm.item() == pytest.approx(0.01, rel=1e-4)
 
 
 def test_seeds_draw_different_masks_at_the_same_step(corpus, monkeypatch):
@@ -164,10 +190,10 @@ def test_a_killed_run_ends_with_the_weights_of_an_unbroken_one(tmp_path, treeban
 def after_first_epoch(monkeypatch, mishap):
     step = loop.Trainer.step
 
-    def unlucky(self, trees, number):
+    def unlucky(self, trees, number, each):
         if number == len(self.batches):
             mishap(self)
-        return step(self, trees, number)
+        return step(self, trees, number, each)
 
     monkeypatch.setattr(loop.Trainer, "step", unlucky)
 
@@ -211,3 +237,14 @@ def test_jobs_spread_over_cards_and_then_share_them(tmp_path, monkeypatch):
             assert [first.index, second.index, third.index] == [0, 1, 0]
         with devices.claim_device("auto", tmp_path) as later:
             assert later.index == 1
+
+
+@pytest.mark.parametrize("name", ["transformer", "cag-nocomp"])
+def test_a_test_sentence_that_overflows_the_stack_is_not_left_out(corpus, name):
+    scores = []
+    for positions in (12, 128):
+        shape = SHAPES[name].model_copy(update={"width": 8, "layers": 1, "positions": positions})
+        model = LanguageModel(shape, corpus.vocabulary).eval()
+        scores.append(evaluate(model, corpus, "train", Beam.of(2, 5), most=10))
+    assert [each["test_sentences"] for each in scores] == [10, 10]
+    assert [np.isfinite(each["token_perplexity"]) for each in scores] == [False, True]

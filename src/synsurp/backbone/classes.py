@@ -55,6 +55,7 @@ class PieceClasses(nn.Module):
     @torch.no_grad()
     def forward(self, embeddings: Tensor) -> Tensor:
         """[pieces, CLASSES], each row summing to 1."""
-        shares = F.pad(self.places(embeddings).softmax(1), (COMMON_PIECES, 0))
+        places = [self.places(part).softmax(1) for part in embeddings.split(_PIECES_IN_A_STEP)]
+        shares = F.pad(torch.cat(places), (COMMON_PIECES, 0))
         shares[self.common] = torch.eye(COMMON_PIECES, CLASSES, device=shares.device)
         return shares

@@ -25,7 +25,7 @@ from synsurp.models.batch import on_device, on_host, padded
 from synsurp.models.gold import GoldActions
 from synsurp.models.kernels import Linear
 from synsurp.models.stack_model import StackModel
-from synsurp.models.stepping import Stepper
+from synsurp.models.stepping import Bound, Stepper
 from synsurp.pretrained.loading import Pretrained
 from synsurp.pretrained.running import Runner
 from synsurp.progress import progress
@@ -114,8 +114,8 @@ class BackboneModel(StackModel):
         joined = self.dropout((self.from_stack(self.dropout(states)) + context).relu())
         return joined + self.mix(joined)
 
-    def piece_log_probs(self, features: Tensor, piece: Tensor) -> Tensor:
-        return self.reweighted(features, *self.evidence(on_host(piece)))
+    def piece_log_probs(self, features: Tensor, piece: np.ndarray) -> Tensor:
+        return self.reweighted(features, *self.evidence(piece))
 
     def evidence(self, rows: np.ndarray) -> tuple[Tensor, Tensor]:
         """[rows, CLASSES] twice: log P_backbone(w) q(t | w), and log Z(t)."""
@@ -136,7 +136,7 @@ class _ContextStepper(Stepper):
 
     def __init__(self, model: BackboneModel, rows: np.ndarray) -> None:
         super().__init__(model)
-        self.rows = rows
+        self.rows, self.bounds = rows, [Bound(self.piece_log_probs, 0.0)]  # it is cheap as it is
         self.pushed, self.hints = (part.contiguous() for part in model.project(rows).chunk(2, 1))
         self.evidence = model.evidence(rows)
         self.ceilings = on_host((self.evidence[0] - self.evidence[1]).amax(1))
@@ -148,9 +148,9 @@ class _ContextStepper(Stepper):
         rows = padded(np.where(piece < 0, last_piece + 1, piece))
         return self._model.read_out(outputs, self._at(self.hints, rows))
 
-    def piece_log_probs(self, features: Tensor, piece: np.ndarray) -> np.ndarray:
+    def piece_log_probs(self, features: Tensor, piece: np.ndarray) -> Tensor:
         of_piece, of_class = (self._at(table, piece) for table in self.evidence)
-        return on_host(self._model.reweighted(features, of_piece, of_class))
+        return self._model.reweighted(features, of_piece, of_class)
 
     def ceiling(self, piece: np.ndarray) -> np.ndarray:
         return np.where(piece < 0, 0, self.ceilings[np.searchsorted(self.rows, piece)] + 1e-4)

@@ -1,5 +1,6 @@
 """Every architecture is a transition system, a memory, and composition on or off."""
 
+import math
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -27,6 +28,11 @@ class Architecture(Settings):
     """Attention heads of a Transformer."""
     positions: int = Field(1024, ge=4, le=4096)
     """The most nodes that a stack holds."""
+
+    @property
+    def most_pieces(self) -> float:
+        """In a sentence. Only composition takes any off the stack."""
+        return math.inf if self.composition else self.positions - 1
 
     @model_validator(mode="after")
     def _possible(self) -> Self:

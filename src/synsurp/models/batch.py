@@ -19,6 +19,13 @@ def on_host(tensor: Tensor) -> np.ndarray:
     return tensor.cpu().numpy()
 
 
+def together_on_host(*tensors: Tensor) -> list[np.ndarray]:
+    """Tensors of one type, for a single wait."""
+    flat = on_host(torch.cat([tensor.flatten() for tensor in tensors]))
+    parts = np.split(flat, np.cumsum([tensor.numel() for tensor in tensors[:-1]]))
+    return [part.reshape(tensor.shape) for part, tensor in zip(parts, tensors, strict=True)]
+
+
 def padded(array: np.ndarray) -> np.ndarray:
     """Repeat the last row up to a rounded length."""
     return array.take(np.arange(rounded(len(array))), axis=0, mode="clip")

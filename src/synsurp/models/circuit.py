@@ -13,7 +13,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from synsurp.models.kernels import compute_type, dropout_mask, lstm_cell, rounded, tanh
+from synsurp.models.fused import lstm_cell, lstm_cell_backward
+from synsurp.models.kernels import compute_type, dropout_mask, rounded
 
 
 class Unit(NamedTuple):
@@ -108,8 +109,8 @@ class _Run(torch.autograd.Function):
                 values[step] = sums.relu_()
                 kept.append((sums, None, mask))
             else:
-                gates, previous_cell = sums.float(), cells.index_select(0, sources[:, 1])
-                values[step], cells[step] = lstm_cell(gates, previous_cell)
+                previous_cell = cells.index_select(0, sources[:, 1])
+                values[step], cells[step], gates = lstm_cell(sums.float(), previous_cell)
                 kept.append((gates, previous_cell, mask))
         ctx.state = circuit, len(inputs), weights, cells, read, kept
         return values.index_select(0, circuit.results)
@@ -133,7 +134,7 @@ class _Run(torch.autograd.Function):
             if previous_cell is None:
                 d_sum.copy_(torch.ops.aten.threshold_backward(d_value, activations.float(), 0))
             else:
-                d_gates, d_previous = _lstm_cell_backward(
+                d_gates, d_previous = lstm_cell_backward(
                     activations, previous_cell, cells[step], d_value, d_cells[step]
                 )
                 d_sum.copy_(d_gates)
@@ -148,20 +149,3 @@ class _Run(torch.autograd.Function):
             for gradient in (d_sum.T @ read[block], d_sum.sum(0))
         ]
         return None, None, d_values[1 : 1 + inputs].to(read.dtype), *d_parameters
-
-
-def _lstm_cell_backward(
-    gates: Tensor, previous_cell: Tensor, cell: Tensor, d_hidden: Tensor, d_cell: Tensor
-) -> tuple[Tensor, Tensor]:
-    """Gradients of the gates' sums and of the previous cell."""
-    input_gate, forget_gate, candidate, output_gate = gates.chunk(4, dim=1)
-    through_sigmoid, through_tanh = torch.ops.aten.sigmoid_backward, torch.ops.aten.tanh_backward
-    squashed = tanh(cell)
-    d_cell = through_tanh(d_hidden * output_gate, squashed).add_(d_cell)
-    d_gates = [
-        through_sigmoid(d_cell * candidate, input_gate),
-        through_sigmoid(d_cell * previous_cell, forget_gate),
-        through_tanh(d_cell * input_gate, candidate),
-        through_sigmoid(d_hidden * squashed, output_gate),
-    ]
-    return torch.cat(d_gates, dim=1), d_cell.mul_(forget_gate)

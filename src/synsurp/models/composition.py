@@ -4,10 +4,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from synsurp.models.batch import on_device, padded
+from synsurp.models.batch import padded
 from synsurp.models.circuit import Circuit, Unit, lstm_unit
+from synsurp.models.fused import Rows, lstm_cell, lstm_step
 from synsurp.models.gold import GoldActions
-from synsurp.models.kernels import Dropout, Linear, linear, lstm_cell, rounded
+from synsurp.models.kernels import Dropout, Linear, linear
 
 _DIRECTIONS = ("l0", "l0_reverse")
 
@@ -35,7 +36,8 @@ class Composition(nn.Module):
 class Composer:
     """Composition during search, when the weights are fixed and children are at hand.
 
-    Both directions go through each step together: rows are [constituents, direction].
+    Both directions go through each step together, and arrays are [direction, constituent].
+    Constituents that have read the same so far share a state.
     """
 
     def __init__(self, composition: Composition, labels: Tensor) -> None:
@@ -45,35 +47,52 @@ class Composer:
         self.input_layer = weight_in.contiguous(), torch.cat([unit.bias for unit in units])
         self.state_weights = [half.contiguous() for half in weight_state.chunk(2)]
         # The first step reads only the label, so it is taken once.
-        width = labels.shape[1]
-        gates = linear(labels, *self.input_layer).view(-1, 4 * width)
-        hidden, cell = lstm_cell(gates, labels.new_zeros(1, width))
-        self.after_label = self._from_state(hidden.view(-1, 2, width)), cell.view(-1, 2, width)
+        gates = self._from_input(labels)
+        hidden, cell, _ = lstm_cell(gates, labels.new_zeros(len(gates), labels.shape[1]))
+        self.label_state = np.arange(len(gates)).reshape(-1, 2).T
+        self.after_label = self._from_state(hidden, self.label_state), cell
 
     def __call__(
         self, label: np.ndarray, children: np.ndarray, count: np.ndarray, vectors: Tensor
     ) -> Tensor:
         """`children` is [constituents, most] rows of `vectors`, of which `count` are real."""
-        width, time = vectors.shape[1], np.arange(children.shape[1])
-        order = np.argsort(-count, kind="stable")  # so each step works on the first so many
-        reading = [*(count[:, None] > time).sum(0).tolist(), 0]
+        from_input, time = self._from_input(vectors), np.arange(children.shape[1])
         mirrored = np.take_along_axis(children, np.maximum(count[:, None] - 1 - time, 0), axis=1)
-        sides = np.stack([2 * children, 2 * mirrored + 1])[:, padded(order)]
-        inputs = on_device(sides.T.reshape(len(time), -1), vectors)
-        from_input = linear(vectors, *self.input_layer).view(-1, 4 * width)
-        labels = on_device(label[padded(order)], vectors)
-        from_state, cell = (each.index_select(0, labels) for each in self.after_label)
-        cell, final = cell.view(-1, width), vectors.new_zeros(len(labels), 2, width)
-        for step in range(len(time)):
-            rows, going_on = rounded(reading[step]), reading[step + 1]
-            gates = from_input.index_select(0, inputs[step, : 2 * rows])
-            hidden, cell = lstm_cell(gates.add_(from_state.view_as(gates)), cell[: 2 * rows])
-            hidden = hidden.view(rows, 2, width)
-            final[going_on : reading[step]] = hidden[going_on : reading[step]]
-            if going_on:
-                from_state = self._from_state(hidden[: rounded(going_on)])
-        return self.merge(final.flatten(1))[on_device(np.argsort(order), vectors)]
+        inputs = np.stack([2 * children, 2 * mirrored + 1])
+        (from_state, product), cell = self.after_label
+        state, product = self.label_state[:, label], product[:, label]
+        reading, last = np.arange(len(label)), np.empty_like(state)
+        hiddens: list[Tensor] = []
+        for step in time:
+            read = inputs[:, reading, step].ravel()
+            _, first, after = np.unique(
+                state.ravel() * len(from_input) + read, return_index=True, return_inverse=True
+            )
+            hidden, cell = lstm_step(
+                Rows(from_input, read[first]),
+                Rows(from_state, product.ravel()[first]),
+                Rows(cell, state.ravel()[first]),
+            )
+            state = after.reshape(2, -1)
+            last[:, reading] = sum(map(len, hiddens)) + state
+            hiddens.append(hidden)
+            goes_on = count[reading] > step + 1
+            reading, state = reading[goes_on], state[:, goes_on]
+            if len(reading):
+                from_state, product = self._from_state(hidden, state)
+        both = Rows(torch.cat(hiddens), last.T.ravel()).gather()
+        return self.merge(both.view(len(label), -1))
 
-    def _from_state(self, hidden: Tensor) -> Tensor:
-        sides = zip(hidden.unbind(1), self.state_weights, strict=True)
-        return torch.stack([linear(side.contiguous(), weight) for side, weight in sides], dim=1)
+    def _from_input(self, vectors: Tensor) -> Tensor:
+        """[2 * rows, 4 * width] each vector's part of the gates' sums, forward and backward."""
+        return linear(vectors, *self.input_layer).view(2 * len(vectors), -1)
+
+    def _from_state(self, hidden: Tensor, state: np.ndarray) -> Rows:
+        """The part of each state, which is a row of `hidden`."""
+        products: list[Tensor] = []
+        places = np.empty_like(state)
+        for direction, weight in enumerate(self.state_weights):
+            distinct, place = np.unique(state[direction], return_inverse=True)
+            places[direction] = sum(map(len, products)) + place
+            products.append(linear(Rows(hidden, padded(distinct)).gather(), weight))
+        return Rows(torch.cat(products), places)

@@ -57,7 +57,7 @@ def piece_symbols(pieces: Sequence[int], ends_token: Sequence[bool]) -> list[int
     return [2 * piece + ends for piece, ends in zip(pieces, ends_token, strict=True)]
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _derive(
     symbols: np.ndarray, bounds: np.ndarray, brackets: bool, left_corner: bool
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -94,7 +94,7 @@ def _derive(
     return offsets, action[:count], origin[:count]
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _trace(
     offsets: np.ndarray,
     pushed_by: np.ndarray,

@@ -24,6 +24,7 @@ _ACTIVATIONS: dict[Activation, Callable[[Tensor], Tensor]] = {
 
 # Inside `fixed_weights`: each weight seen so far, by its id, with its copy in oneDNN's layout.
 _PACKED: ContextVar[dict[int, tuple[Tensor, Tensor]] | None] = ContextVar("packed", default=None)
+_GENERATOR: ContextVar[torch.Generator | None] = ContextVar("generator", default=None)
 
 
 @contextmanager
@@ -79,9 +80,20 @@ class Linear(nn.Linear):
         return linear(input, self.weight, self.bias, self.activation)
 
 
+@contextmanager
+def dropout_seed(seed: int) -> Iterator[None]:
+    """Draw a CPU's masks from a generator of this thread's own, which no other can disturb."""
+    token = _GENERATOR.set(torch.Generator().manual_seed(seed))
+    try:
+        yield
+    finally:
+        _GENERATOR.reset(token)
+
+
 def dropout_mask(like: Tensor, rate: float) -> Tensor:
     """0 or 1 / (1 - rate), from 16 random bits an element; torch's own draw is 7 times slower."""
-    bits = like.new_empty(-(-like.numel() // 4), dtype=torch.int64).random_(-(2**63), None)
+    bits = like.new_empty(-(-like.numel() // 4), dtype=torch.int64)
+    bits.random_(-(2**63), None, generator=None if like.is_cuda else _GENERATOR.get())
     draws = bits.view(torch.int16)[: like.numel()].view(like.shape)
     return draws.ge_(round(rate * 2**16) - 2**15).to(like.dtype).mul_(1 / (1 - rate))
 
@@ -95,21 +107,6 @@ class Dropout(nn.Dropout):
         if not self.rate:
             return input
         return super().forward(input) if input.is_cuda else input * dropout_mask(input, self.rate)
-
-
-def tanh(inputs: Tensor) -> Tensor:
-    """Through the sigmoid, which is several times faster on a CPU."""
-    return inputs.tanh() if inputs.is_cuda else (inputs + inputs).sigmoid_().mul_(2).sub_(1)
-
-
-def lstm_cell(gates: Tensor, previous_cell: Tensor) -> tuple[Tensor, Tensor]:
-    """Hidden state and cell from [rows, 4 * width] sums, which become the gates' activations."""
-    input_gate, forget_gate, candidate, output_gate = gates.chunk(4, dim=1)
-    candidate.mul_(2)
-    gates.sigmoid_()
-    candidate.mul_(2).sub_(1)
-    cell = (forget_gate * previous_cell).addcmul_(input_gate, candidate)
-    return tanh(cell).mul_(output_gate), cell
 
 
 def compute_type(device: torch.device) -> torch.dtype:

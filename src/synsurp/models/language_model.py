@@ -46,12 +46,13 @@ class LanguageModel(StackModel):
         states = self.dropout(states)
         return states if self.projection is None else self.projection(states)
 
-    def piece_log_probs(self, features: Tensor, piece: Tensor) -> Tensor:
+    def piece_log_probs(self, features: Tensor, piece: np.ndarray) -> Tensor:
         output = features, self.piece_vectors, self.piece_bias
-        return softmax.logit(*output, piece) - softmax.log_normaliser(*output)
+        return softmax.logit(*output, on_device(piece, features)) - softmax.log_normaliser(*output)
 
-    def piece_loss(self, features: Tensor, piece: Tensor) -> Tensor:
-        return softmax.cross_entropy(features, self.piece_vectors, self.piece_bias, piece)
+    def piece_loss(self, features: Tensor, piece: np.ndarray) -> Tensor:
+        output = features, self.piece_vectors, self.piece_bias
+        return softmax.cross_entropy(*output, on_device(piece, features))
 
     def stepper(self, pieces: np.ndarray) -> Stepper:
         return _VocabularyStepper(self)
@@ -76,18 +77,15 @@ class _VocabularyStepper(Stepper):
         is_common: np.ndarray,
         features: Tensor,
         piece: np.ndarray,
-    ) -> np.ndarray:
+    ) -> Tensor:
         """A sum over some of the pieces is at most the sum over all, so this is from above."""
         model = self._model
         own = softmax.logit(features, model.piece_vectors, model.piece_bias, on_device(piece, bias))
-        logit, total = on_host(torch.stack([own, softmax.log_normaliser(features, weight, bias)]))
-        return np.asarray(logit - np.where(is_common[piece], total, np.logaddexp(total, logit)))
+        unless_counted = own.masked_fill(on_device(is_common[piece], bias), -torch.inf)
+        return own - softmax.log_normaliser(features, weight, bias).logaddexp(unless_counted)
 
     def features(self, outputs: Tensor, last_piece: np.ndarray, piece: np.ndarray) -> Tensor:
         return self._model.read_out(outputs)
-
-    def piece_log_probs(self, features: Tensor, piece: np.ndarray) -> np.ndarray:
-        return on_host(self._model.piece_log_probs(features, on_device(piece, features)))
 
     def _piece_vectors(self, pieces: np.ndarray) -> Tensor:
         return self._model.piece_vectors[on_device(pieces, self._model.piece_vectors)]

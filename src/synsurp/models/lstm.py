@@ -7,10 +7,11 @@ import torch
 from torch import Tensor, nn
 
 from synsurp.models.architectures import Architecture
-from synsurp.models.batch import Grid, on_device, padded
+from synsurp.models.batch import Grid, padded
 from synsurp.models.circuit import Circuit, lstm_unit
+from synsurp.models.fused import Rows, lstm_step
 from synsurp.models.gold import GoldActions
-from synsurp.models.kernels import Dropout, linear, lstm_cell
+from synsurp.models.kernels import Dropout, linear
 from synsurp.models.stacks import NewNodes
 
 
@@ -48,24 +49,21 @@ class LstmMemory(nn.Module):
             vectors = circuit.run(inputs, [lstm_unit(layer, "l0")])
         return vectors
 
-    def push(self, vectors: Tensor, which: Tensor, new: NewNodes, states: Tensor) -> Tensor:
-        """Compute new nodes during search, and return their [rows, width] outputs.
+    def push(self, held: Rows, new: NewNodes, states: Tensor) -> Tensor:
+        """Compute the nodes that hold these vectors in search. Returns [rows, width] outputs.
 
-        Row i holds `vectors[which[i]]`. `states` is [layers, 2, nodes, width], here hidden states
-        and cells; node 0's are zeros.
+        `states` is [layers, 2, nodes, width], here hidden states and cells; node 0's are zeros.
         """
         beneath = new.beneath[new.node]
-        distinct, place = np.unique(beneath, return_inverse=True)  # siblings share a product
-        node, parent, parents, sibling_of = (
-            on_device(array, vectors) for array in (new.node, beneath, padded(distinct), place)
-        )
-        for number, (layer, (hidden, cell)) in enumerate(zip(self.layers, states, strict=True)):
-            gates = linear(vectors, layer.weight_ih_l0, layer.bias_ih_l0)
-            if number == 0:
-                gates = gates.index_select(0, which)
-            below = linear(hidden.index_select(0, parents), layer.weight_hh_l0, layer.bias_hh_l0)
-            gates += below.index_select(0, sibling_of)
-            vectors, new_cell = lstm_cell(gates, cell.index_select(0, parent))
-            hidden.index_copy_(0, node, vectors)
-            cell.index_copy_(0, node, new_cell)
+        parents, sibling_of = np.unique(beneath, return_inverse=True)  # siblings share a product
+        parents, (vectors, at) = padded(parents), held
+        for layer, (hidden, cells) in zip(self.layers, states, strict=True):
+            from_input = linear(vectors, layer.weight_ih_l0, layer.bias_ih_l0)
+            below = linear(Rows(hidden, parents).gather(), layer.weight_hh_l0, layer.bias_hh_l0)
+            vectors, cell = lstm_step(
+                Rows(from_input, at), Rows(below, sibling_of), Rows(cells, beneath)
+            )
+            Rows(hidden, new.node).put(vectors)
+            Rows(cells, new.node).put(cell)
+            at = np.arange(len(vectors))
         return vectors

@@ -27,7 +27,7 @@ class Prediction(NamedTuple):
     of_action: Tensor  # [nodes] the log-probability of each gold action
     shifts: Tensor  # the nodes whose action is SHIFT
     features: Tensor  # [shifts, width] from which their pieces are predicted
-    piece: Tensor  # [shifts]
+    piece: np.ndarray  # [shifts]
 
 
 class StackModel(nn.Module, ABC):
@@ -58,9 +58,9 @@ class StackModel(nn.Module, ABC):
 
     def predict(self, gold: GoldActions) -> Prediction:
         """For every action of a batch of gold trees at once. Tensors are [nodes, ...], padded."""
-        action, piece, pushed_by = (
+        action, pushed_by = (
             on_device(padded(column), self.action_vectors)
-            for column in (gold.action, gold.piece, gold.pushed_by)
+            for column in (gold.action, gold.pushed_by)
         )
         # 1. Each node holds what an action pushed: a piece, a label, or a whole constituent.
         piece_vectors, context = self.embed(gold)
@@ -80,10 +80,8 @@ class StackModel(nn.Module, ABC):
         of_action = self.action_log_probs(features, allowed).gather(1, action[:, None])
         # 4. A SHIFT goes on to predict its piece.
         shifts = on_device(np.flatnonzero(gold.action == SHIFT), action)
-        nodes = len(gold.action)
-        return Prediction(
-            of_action[:nodes, 0], shifts, features.index_select(0, shifts), piece[shifts]
-        )
+        nodes, piece = len(gold.action), gold.piece[gold.action == SHIFT]
+        return Prediction(of_action[:nodes, 0], shifts, features.index_select(0, shifts), piece)
 
     def action_log_probs(self, features: Tensor, allowed: np.ndarray | None) -> Tensor:
         """[rows, actions], normalised over the [rows, 4] kinds of action allowed."""
@@ -113,10 +111,10 @@ class StackModel(nn.Module, ABC):
         """The features from which actions and pieces are predicted."""
 
     @abstractmethod
-    def piece_log_probs(self, features: Tensor, piece: Tensor) -> Tensor:
+    def piece_log_probs(self, features: Tensor, piece: np.ndarray) -> Tensor:
         """[rows] of each row's own piece."""
 
-    def piece_loss(self, features: Tensor, piece: Tensor) -> Tensor:
+    def piece_loss(self, features: Tensor, piece: np.ndarray) -> Tensor:
         return -self.piece_log_probs(features, piece).sum()
 
     @abstractmethod

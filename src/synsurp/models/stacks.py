@@ -14,7 +14,7 @@ class NewNodes(NamedTuple):
     beneath: np.ndarray  # of every node in the store, these included
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def top_nodes(
     beneath: np.ndarray, tops: np.ndarray, counts: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -29,7 +29,7 @@ def top_nodes(
     return nodes, starts
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def on_any_stack(beneath: np.ndarray, tops: np.ndarray) -> np.ndarray:
     """[nodes] true for node 0, for `tops`, and for all that is beneath them."""
     used = np.zeros(len(beneath), np.bool_)

@@ -12,6 +12,7 @@ import torch
 from torch import Tensor
 
 from synsurp.models.composition import Composer
+from synsurp.models.fused import Rows
 from synsurp.models.stacks import NewNodes
 from synsurp.syntax.transitions import OPEN
 
@@ -22,12 +23,12 @@ if TYPE_CHECKING:
 class Bound(NamedTuple):
     """A cheap upper bound on `Stepper.piece_log_probs`."""
 
-    compute: Callable[[Tensor, np.ndarray], np.ndarray]
+    compute: Callable[[Tensor, np.ndarray], Tensor]
     usual_gap: float  # nats by which it seldom exceeds the truth; it only decides the order of work
 
 
 class Stepper(ABC):
-    bounds: Sequence[Bound] = ()  # loosest first
+    bounds: Sequence[Bound]  # loosest first; that one is taken for every hypothesis
 
     def __init__(self, model: "StackModel") -> None:
         self._model = model
@@ -44,9 +45,9 @@ class Stepper(ABC):
         """What REDUCE pushes. `children` is [constituents, most] rows of `vectors`."""
         return self._composer(label, children, count, vectors)
 
-    def push(self, vectors: Tensor, which: Tensor, new: NewNodes, states: Tensor) -> Tensor:
-        """Fill in the `states` of new nodes that hold `vectors[which]`; return their outputs."""
-        return self._model.memory.push(vectors, which, new, states)
+    def push(self, held: Rows, new: NewNodes, states: Tensor) -> Tensor:
+        """Fill in the `states` of new nodes that hold these vectors; return their outputs."""
+        return self._model.memory.push(held, new, states)
 
     @abstractmethod
     def features(self, outputs: Tensor, last_piece: np.ndarray, piece: np.ndarray) -> Tensor:
@@ -56,9 +57,9 @@ class Stepper(ABC):
         """[rows, actions], normalised over the [rows, 4] kinds of action allowed."""
         return self._model.action_log_probs(features, allowed)
 
-    @abstractmethod
-    def piece_log_probs(self, features: Tensor, piece: np.ndarray) -> np.ndarray:
+    def piece_log_probs(self, features: Tensor, piece: np.ndarray) -> Tensor:
         """[rows] of each row's own piece."""
+        return self._model.piece_log_probs(features, piece)
 
     def ceiling(self, piece: np.ndarray) -> np.ndarray:
         """The most log-probability that any hypothesis can give each piece."""

@@ -1,8 +1,6 @@
 """A memory of GPT-2 blocks, in which each node attends to the nodes on its stack."""
 
-import warnings
-from collections.abc import Callable
-from functools import partial
+from typing import Any
 
 import numpy as np
 import torch
@@ -11,9 +9,10 @@ from torch import Tensor, nn
 
 from synsurp.models.architectures import Architecture
 from synsurp.models.batch import Grid, on_device, padded
+from synsurp.models.fused import Rows, stack_attention
 from synsurp.models.gold import GoldActions
 from synsurp.models.kernels import Dropout, Linear, compute_type
-from synsurp.models.stacks import NewNodes, top_nodes
+from synsurp.models.stacks import NewNodes
 
 
 def _fused_attention(
@@ -38,9 +37,12 @@ class Block(nn.Module):
         self.mlp_out = Linear(4 * width, width)
         self.dropout = Dropout(dropout)
 
-    def forward(self, stream: Tensor, attend: Callable[[Tensor], Tensor]) -> Tensor:
-        """`attend` maps [rows, 3 * width] queries, keys and values to [rows, width]."""
-        attended = attend(self.query_key_value(self.attention_norm(stream)))
+    def project(self, stream: Tensor) -> Tensor:
+        """[rows, 3 * width] queries, keys and values."""
+        return self.query_key_value(self.attention_norm(stream))
+
+    def forward(self, stream: Tensor, attended: Tensor) -> Tensor:
+        """`attended` is [rows, width]: the values that each row's query has mixed."""
         stream = stream + self.dropout(self.attention_out(attended))
         return stream + self.dropout(self.mlp_out(self.mlp_in(self.mlp_norm(stream))))
 
@@ -52,7 +54,7 @@ class TransformerMemory(nn.Module):
         self.heads = architecture.heads
         self.scale = (width // self.heads) ** -0.5
         self.positions = nn.Parameter(torch.randn(architecture.positions, width) * 0.02)
-        self.blocks = nn.ModuleList(Block(width, dropout) for _ in range(architecture.layers))
+        self.blocks: Any = nn.ModuleList(Block(width, dropout) for _ in range(architecture.layers))
         self.norm = nn.LayerNorm(width)
         self.dropout = Dropout(dropout)
         for module in self.blocks.modules():
@@ -83,55 +85,19 @@ class TransformerMemory(nn.Module):
 
         stream = vectors + F.embedding(on_device(padded(gold.depth), vectors), self.positions)
         for block in self.blocks:
-            stream = block(stream, attend)
+            stream = block(stream, attend(block.project(stream)))
         return self.norm(stream)
 
-    def push(self, vectors: Tensor, which: Tensor, new: NewNodes, states: Tensor) -> Tensor:
-        """As `LstmMemory.push`, with keys and values for states.
-
-        Keys and values are read where they lie. Gathering them would cost more than the blocks.
-        """
-        rows, heads, height = len(new.node), self.heads, new.depth + 1
-        stacks, starts = top_nodes(new.beneath, new.node, height)
-        on_stack = np.arange(height.max()) < height[:, None]
-        node, depth, seen, offsets, cells = (
-            on_device(array, vectors)
-            for array in (new.node, new.depth, stacks, starts, np.flatnonzero(on_stack))
-        )
-        # Each head of each node is a row of its own: queries by head, keys and values by node.
-        head = torch.arange(heads, device=vectors.device)[:, None]
-        seen = (seen * heads + head).flatten()
-        cells = (cells + head * on_stack.size).flatten()
-        offsets = F.pad((offsets[1:] + head * len(stacks)).flatten(), (1, 0))
-        with warnings.catch_warnings(action="ignore", category=UserWarning):  # "beta state"
-            pattern = torch.sparse_csr_tensor(
-                offsets,
-                seen,
-                vectors.new_zeros(len(seen)),
-                (heads * rows, states.shape[2] * heads),
-                check_invariants=False,
-            )
-        scores = vectors.new_full((heads, *on_stack.shape), -torch.inf)
-
-        def attend(keys: Tensor, values: Tensor, projected: Tensor) -> Tensor:
-            query, key, value = projected.chunk(3, dim=1)
-            size = query.shape[1] // heads
-            query = query.view(rows, heads, size).transpose(0, 1).reshape(-1, size)
-            keys = keys.index_copy_(0, node, key).view(-1, size)
-            values = values.index_copy_(0, node, value).view(-1, size)
-            products = torch.sparse.sampled_addmm(pattern, query, keys.T, beta=0, alpha=self.scale)
-            weights = scores.put_(cells, products.values()).softmax(-1).take(cells)
-            mixed = F.embedding_bag(
-                seen,
-                values,
-                offsets,
-                mode="sum",
-                per_sample_weights=weights,
-                include_last_offset=True,
-            )
-            return mixed.view(heads, rows, size).transpose(0, 1).flatten(1)
-
-        stream = vectors.index_select(0, which) + self.positions.index_select(0, depth)
-        for block, (keys, values) in zip(self.blocks, states, strict=True):
-            stream = block(stream, partial(attend, keys, values))
+    def push(self, held: Rows, new: NewNodes, states: Tensor) -> Tensor:
+        """As `LstmMemory.push`, with keys and values for states."""
+        attend = stack_attention(new, self.heads, states)
+        # Nodes that hold one vector at one depth share the first block's query, key and value.
+        inputs, at = np.unique(held.at * len(self.positions) + new.depth, return_inverse=True)
+        which, depth = np.divmod(padded(inputs), len(self.positions))
+        stream = Rows(held.table, which).gather().add_(Rows(self.positions, depth).gather())
+        for number, (block, (keys, values)) in enumerate(zip(self.blocks, states, strict=True)):
+            attended = attend(Rows(block.project(stream), at), keys, values)
+            if number == 0:
+                stream, at = Rows(stream, at).gather(), np.arange(len(at))
+            stream = block(stream, attended)
         return self.norm(stream)

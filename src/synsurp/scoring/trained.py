@@ -47,7 +47,7 @@ class Scored(NamedTuple):
             from synsurp.backbone.alignment import align_stimuli
 
             model, sentences = align_stimuli(model, stimuli)  # type: ignore[arg-type]
-        limit = MAX_PIECES if shape.composition else min(MAX_PIECES, shape.positions - 1)
+        limit = min(MAX_PIECES, shape.most_pieces)
         for sentence, place in zip(sentences, stimuli.places, strict=True):
             if len(sentence.pieces) > limit:
                 raise InputError(

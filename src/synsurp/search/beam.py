@@ -13,7 +13,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from synsurp.models.batch import on_device, on_host, padded
+from synsurp.models.batch import on_device, on_host, padded, together_on_host
 from synsurp.models.legal import per_action
 from synsurp.models.stack_model import StackModel
 from synsurp.search.constraints import Constraint, brackets_after, word_of_piece
@@ -69,8 +69,8 @@ class BeamSearch:
         shape = len(self.prefixes), beam.word_beam
         self.kept = Kept(np.full(shape, -np.inf, np.float32), *np.zeros((2, *shape), np.int64))
 
-    def run(self) -> Iterator[Kept]:
-        """Yield the sentences' word beams after each piece, and after the action that ends each."""
+    def steps(self) -> Iterator[None]:
+        """Search, pausing after each step."""
         node, outputs = self.store.start()
         prefix, source = self.prefixes.branch(np.array([ROOT]))
         zeros = np.zeros_like(prefix)
@@ -78,6 +78,10 @@ class BeamSearch:
         while len(source):
             outputs = outputs.index_select(0, on_device(padded(source), outputs))
             live, outputs, source = self._advance(*self._step(live, outputs), outputs)
+            yield
+
+    def word_beams(self) -> Iterator[Kept]:
+        """Those of the sentences after each piece, and after the action that ends each."""
         for prefixes in self.prefixes.paths:
             yield Kept(*(column[prefixes] for column in self.kept))
 
@@ -85,7 +89,13 @@ class BeamSearch:
         """Choose who goes on, and by which action; and find the prefixes whose search is over."""
         upcoming, k = self.prefixes[live.prefix], self.beam.action_beam
         features = self.stepper.features(outputs, upcoming.last_piece, upcoming.piece)
-        structural, shifting, ending = self._candidates(live, features, upcoming)
+        scores = self._action_scores(live, features, upcoming)
+        # Two actions finish a hypothesis's search for this piece: SHIFT, and one that ends it all.
+        finishing = scores[:, : FINISH + 1].clone()
+        brackets_at_end = int(self.last_action == REDUCE)
+        can_end = upcoming.at_end & (self.derivations[live.row].open_brackets == brackets_at_end)
+        scores[:, SHIFT] = -torch.inf
+        scores[:, self.last_action].masked_fill_(on_device(can_end, features), -torch.inf)
 
         # From here on, one row for each prefix. Its spare cells are those of one more hypothesis.
         bounds = np.flatnonzero(np.diff(live.prefix, prepend=-1, append=-1))
@@ -96,15 +106,20 @@ class BeamSearch:
         def by_prefix(column: np.ndarray, spare: float) -> np.ndarray:
             return np.concatenate([column, [spare]], dtype=column.dtype)[hypothesis]
 
-        structural = F.pad(structural, (0, 0, 0, 1), value=-torch.inf)
+        structural = F.pad(scores, (0, 0, 0, 1), value=-torch.inf)
         structural = F.embedding(on_device(hypothesis, features), structural).flatten(1)
         top = structural.topk(min(k, structural.shape[1]), sorted=False)
-        # One fetch for both: the indices travel as the bits of floats.
-        best, choice = on_host(torch.stack([top.values, top.indices.int().view(torch.float32)]))
+        loosest = self.stepper.bounds[0].compute(features, padded(upcoming.piece.clip(min=0)))
+        # The indices travel as the bits of floats.
+        best, choice, finishes, of_piece = together_on_host(
+            top.values, top.indices.int().view(torch.float32), finishing, loosest[: len(can_end)]
+        )
         choice = choice.view(np.int32).astype(np.int64)
+        ending = np.where(can_end, finishes[:, self.last_action], -np.inf)
         shifted = score_shifts(
             self.stepper,
-            by_prefix(shifting, -np.inf),
+            by_prefix(finishes[:, SHIFT], -np.inf),
+            by_prefix(of_piece, 0),
             hypothesis,
             features,
             upcoming.piece,
@@ -127,10 +142,8 @@ class BeamSearch:
         chosen = live.take(hypothesis[goes_on.nonzero()[0], slot])
         return chosen._replace(score=best[goes_on]), action, active[~goes_on.any(1)]
 
-    def _candidates(
-        self, live: Hypotheses, features: Tensor, upcoming: Upcoming
-    ) -> tuple[Tensor, np.ndarray, np.ndarray]:
-        """Scores of [live, actions] that stay live, of SHIFT less its piece, and of the end."""
+    def _action_scores(self, live: Hypotheses, features: Tensor, upcoming: Upcoming) -> Tensor:
+        """[live, actions] each hypothesis's score after each action, a SHIFT without its piece."""
         model, state = self.model, self.derivations[live.row]
         bracket = self.derivations[state.bracket]
         allowed, possible = moves(
@@ -141,11 +154,7 @@ class BeamSearch:
         scores.masked_fill_(~per_action(on_device(possible, features), model.actions), -torch.inf)
         if self.constraints and (held := self.constraints.keys() & np.unique(live.prefix).tolist()):
             scores = on_device(self._constrain(live, held, on_host(scores)), features)
-        shifting, last = on_host(scores[:, : FINISH + 1])[:, [SHIFT, self.last_action]].T
-        can_end = upcoming.at_end & (state.open_brackets == int(self.last_action == REDUCE))
-        scores[:, SHIFT] = -torch.inf
-        scores[:, self.last_action].masked_fill_(on_device(can_end, features), -torch.inf)
-        return scores, shifting, np.where(can_end, last, -np.inf)
+        return scores
 
     def _constrain(self, live: Hypotheses, prefixes: set[int], scores: np.ndarray) -> np.ndarray:
         """Give -inf to those of the [live, actions] scores that a constraint forbids."""

@@ -1,7 +1,9 @@
 """What a model believes after each word of each sentence, in batches sized by memory."""
 
-from collections.abc import Callable, Iterator, Sequence
+import math
+from collections.abc import Callable, Sequence
 from itertools import islice
+from threading import Event
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +13,7 @@ from synsurp.models.architectures import Architecture
 from synsurp.models.gold import piece_symbols
 from synsurp.models.kernels import fixed_weights
 from synsurp.models.stack_model import StackModel
+from synsurp.models.workers import worker_count, workers
 from synsurp.search.beam import BeamSearch
 from synsurp.search.constraints import Constraint
 from synsurp.search.derivations import Derivations
@@ -20,6 +23,7 @@ from synsurp.text.alignment import Aligned
 
 _CPU_BYTES = 2**30  # for the nodes of a batch
 _CPU_HYPOTHESES = 20_000  # live at once; more would fall out of the cache
+_WORTH_A_WORKER = 3000  # hypotheses; with fewer, a step mostly waits for the weights to be read
 _GPU_SHARE = 16  # a batch takes this fraction of a card, so that several jobs can share one
 _SEQUENTIAL_PIECES = 8192  # in a batch
 
@@ -46,43 +50,55 @@ def search_sentences(
     advance: Callable[[int], None] = lambda sentences: None,
 ) -> list[WordBeams]:
     """Read each sentence, keeping the best `parses` at each word. Results are in input order."""
-    searched: dict[int, WordBeams] = {}
-    for numbers in _batches(model, sentences, beam):
+    count = worker_count(model.device, len(sentences) * beam.action_beam // _WORTH_A_WORKER)
+    abandoned = Event()
+    batches = _batches(model, sentences, beam, count)
+
+    def read(numbers: list[int]) -> list[WordBeams]:
         batch = [sentences[number] for number in numbers]
         chosen = [constraints[number] for number in numbers] if constraints else []
         with fixed_weights():
             if model.architecture.system == "words":
-                results = _read_sequentially(model, batch)
-            else:
-                results = _search(BeamSearch(model, beam, batch, chosen), parses)
-        searched.update(zip(numbers, results, strict=True))
-        advance(len(numbers))
+                return _read_sequentially(model, batch)
+            search = BeamSearch(model, beam, batch, chosen)
+            for _ in search.steps():
+                if abandoned.is_set():
+                    return []
+            return _summarise(search, parses)
+
+    searched: dict[int, WordBeams] = {}
+    with workers(min(count, len(batches)) or 1) as each:
+        try:
+            for numbers, results in zip(batches, each(read, batches), strict=True):
+                searched.update(zip(numbers, results, strict=True))
+                advance(len(numbers))
+        finally:
+            abandoned.set()  # so that Ctrl-C does not wait for a whole batch
     return [searched[number] for number in range(len(sentences))]
 
 
-def _batches(model: StackModel, sentences: Sequence[Aligned], beam: Beam) -> Iterator[list[int]]:
+def _batches(
+    model: StackModel, sentences: Sequence[Aligned], beam: Beam, at_once: int
+) -> list[list[int]]:
     numbers, lengths = range(len(sentences)), [len(sentence.pieces) for sentence in sentences]
     if model.architecture.system == "words":
-        order = sorted(numbers, key=lambda number: -lengths[number])
+        order, batches = sorted(numbers, key=lambda number: -lengths[number]), []
         while order:
-            size = max(1, _SEQUENTIAL_PIECES // lengths[order[0]])
-            yield order[:size]
+            size = max(1, _SEQUENTIAL_PIECES // at_once // lengths[order[0]])
+            batches.append(order[:size])
             del order[:size]
-        return
-    room, most = _CPU_BYTES, _CPU_HYPOTHESES // beam.action_beam
+        return batches
+    room, most = _CPU_BYTES // at_once, max(1, _CPU_HYPOTHESES // beam.action_beam)
     if model.device.type == "cuda":
-        room, most = torch.cuda.mem_get_info(model.device)[1] // _GPU_SHARE, len(sentences)
-    batch: list[int] = []
-    taken = 0
-    for number in sorted(numbers, key=lambda number: sentences[number].pieces):  # to share prefixes
-        needed = _bytes_to_search(model.architecture, beam, lengths[number])
-        if batch and (taken + needed > room or len(batch) >= most):
-            yield batch
-            batch, taken = [], 0
-        batch.append(number)
-        taken += needed
-    if batch:
-        yield batch
+        room, most = torch.cuda.mem_get_info(model.device)[1] // _GPU_SHARE, len(sentences) + 1
+    order = sorted(numbers, key=lambda number: sentences[number].pieces)  # to share prefixes
+    needed = sum(_bytes_to_search(model.architecture, beam, length) for length in lengths)
+    count = at_once * math.ceil(max(needed / room, len(order) / most) / at_once)
+    # Time goes with pieces, so each batch gets as many.
+    pieces = np.array(lengths)[order]
+    batch = (pieces.cumsum() - pieces / 2) * count // max(1, pieces.sum())
+    parts = np.split(order, np.flatnonzero(np.diff(batch)) + 1)
+    return [part.tolist() for part in parts if len(part)]
 
 
 def _bytes_to_search(architecture: Architecture, beam: Beam, pieces: int) -> int:
@@ -108,9 +124,9 @@ def _read_sequentially(model: StackModel, sentences: list[Aligned]) -> list[Word
     ]
 
 
-def _search(search: BeamSearch, parses: int) -> list[WordBeams]:
+def _summarise(search: BeamSearch, parses: int) -> list[WordBeams]:
     history = []
-    for kept in search.run():
+    for kept in search.word_beams():
         joint = torch.from_numpy(kept.score).double()
         summary = joint.logsumexp(1).numpy(), torch.special.entr(joint.softmax(1)).sum(1).numpy()
         history.append((*summary, kept.score[:, :parses].copy(), kept.row[:, :parses].copy()))

@@ -3,7 +3,7 @@
 import numpy as np
 from torch import Tensor
 
-from synsurp.models.batch import on_device
+from synsurp.models.batch import on_device, on_host
 from synsurp.models.stepping import Stepper
 
 _SLACK = 1e-4  # nats; keeps a bound above the exact score despite rounding
@@ -19,6 +19,7 @@ def kth_best(scores: np.ndarray, k: int) -> np.ndarray:
 def score_shifts(
     stepper: Stepper,
     before: np.ndarray,
+    loosest: np.ndarray,
     hypothesis: np.ndarray,
     features: Tensor,
     piece: np.ndarray,
@@ -29,11 +30,12 @@ def score_shifts(
     """Add the piece to `before`, or give -inf where that cannot change the beam.
 
     before, hypothesis: [prefixes, most] scores without the piece; rows of `features`, `piece`
+    loosest: [prefixes, most] the stepper's first bound on the piece
     finished: [prefixes, word beam] scores of the finished hypotheses, best first
     rival: [prefixes, 1] what a candidate must beat to be in the action beam
     """
     threshold = finished[:, -1:]
-    exact, bound = np.full((2, *before.shape), -np.inf, np.float32)
+    exact, bound = np.full_like(before, -np.inf), before + loosest + _SLACK
 
     def inputs(cells: np.ndarray) -> tuple[Tensor, np.ndarray]:
         rows = hypothesis[cells]
@@ -45,16 +47,15 @@ def score_shifts(
         floor = np.maximum(kept, np.minimum(rival, kth_best(known, fast_track)))
         return (bound >= floor) & (bound > threshold)
 
-    if not (cells := before > threshold).any():
-        return exact
-    for compute, usual_gap in stepper.bounds:
+    cells = could_be_kept(bound - stepper.bounds[0].usual_gap)
+    for compute, usual_gap in stepper.bounds[1:]:
         if cells.any():
-            bound[cells] = before[cells] + compute(*inputs(cells)) + _SLACK
+            bound[cells] = before[cells] + on_host(compute(*inputs(cells))) + _SLACK
         cells = could_be_kept(bound - usual_gap)
     # First the candidates that are likely to matter, then whichever still can.
     for _ in range(2):
         if cells.any():
-            exact[cells] = before[cells] + stepper.piece_log_probs(*inputs(cells))
+            exact[cells] = before[cells] + on_host(stepper.piece_log_probs(*inputs(cells)))
             bound[cells] = -np.inf
         cells = could_be_kept(exact)
     return exact

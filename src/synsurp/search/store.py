@@ -6,7 +6,8 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from synsurp.models.architectures import Architecture
-from synsurp.models.batch import on_device, padded
+from synsurp.models.batch import padded
+from synsurp.models.fused import Rows
 from synsurp.models.gold import START
 from synsurp.models.stacks import NewNodes, on_any_stack, top_nodes
 from synsurp.models.stepping import Stepper
@@ -82,7 +83,7 @@ class NodeStore:
             subtrees.view(f"V{subtrees[0].nbytes}").ravel(), return_index=True, return_inverse=True
         )
         _, holder, child = np.unique(subtrees[first, 1:], return_index=True, return_inverse=True)
-        vectors = self.vectors[on_device(padded(children[first].ravel()[holder]), self.vectors)]
+        vectors = Rows(self.vectors, padded(children[first].ravel()[holder])).gather()
         composed = self.stepper.compose(bracket.action[first] - OPEN, child, count[first], vectors)
         return composed, place, self.beneath[popped[starts[:-1]]]
 
@@ -94,7 +95,7 @@ class NodeStore:
         self.beneath[nodes], self.content[nodes] = onto, 1 + self.contents + which
         self.contents += len(vectors)
         new = NewNodes(padded(nodes), padded(depth), self.beneath)
-        held = on_device(padded(which), vectors)
+        held = Rows(vectors, padded(which))
         if self.composes:
-            self.vectors.index_copy_(0, on_device(new.node, vectors), vectors.index_select(0, held))
-        return nodes, self.stepper.push(vectors, held, new, self.states)
+            Rows(self.vectors, new.node).put(held.gather())
+        return nodes, self.stepper.push(held, new, self.states)

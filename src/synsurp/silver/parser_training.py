@@ -1,7 +1,7 @@
 """Fine-tuning an encoder as a parser."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -99,14 +99,14 @@ class ParserLearner(Learner):
         batches = batches_by_length(lengths, self.settings.batch_pieces, random)
         return [batches[number] for number in random.permutation(len(batches))]
 
-    def losses(self, batch: np.ndarray) -> Iterator[Tensor]:
+    def loss(self, part: np.ndarray) -> Tensor:
         with self._autocast():
-            logits = self.model([self.sentences[number] for number in batch])
-        targets = on_device(np.concatenate([self.targets[number] for number in batch]), logits.word)
+            logits = self.model([self.sentences[number] for number in part])
+        targets = on_device(np.concatenate([self.targets[number] for number in part]), logits.word)
         sums = [
             F.cross_entropy(*pair, reduction="sum") for pair in zip(logits, targets.T, strict=True)
         ]
-        yield torch.stack(sums).sum() / self.settings.batch_pieces
+        return torch.stack(sums).sum() / self.settings.batch_pieces
 
     def development_loss(self) -> float:
         with self._autocast():

@@ -3,7 +3,9 @@
 import math
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import reduce
+from operator import methodcaller
 from typing import Literal
 
 import numpy as np
@@ -11,6 +13,8 @@ import torch
 from torch import Tensor
 
 from synsurp.errors import InputError
+from synsurp.models.kernels import dropout_seed
+from synsurp.models.workers import Map, workers
 from synsurp.progress import log, progress
 from synsurp.training.checkpoints import Checkpoint, RunState
 
@@ -30,34 +34,48 @@ class Learner(ABC):
     epochs: int
     steps: int  # of all epochs
     loss_unit: str
+    workers = 1
 
     @abstractmethod
     def order(self, epoch: int) -> list[np.ndarray]:
         """The sentences of each batch."""
 
+    def parts(self, batch: np.ndarray) -> list[np.ndarray]:
+        """Their gradients are taken apart, by as many workers as there are, and added."""
+        return [batch]
+
     @abstractmethod
-    def losses(self, batch: np.ndarray) -> Iterator[Tensor]:
-        """The loss of each part of a batch."""
+    def loss(self, part: np.ndarray) -> Tensor:
+        """Its share of the batch's loss."""
 
     @abstractmethod
     def development_loss(self) -> float:
         """What the best epoch has least of."""
 
-    def step(self, batch: np.ndarray, number: int) -> Tensor:
+    def step(self, batch: np.ndarray, number: int, each: Map = map) -> Tensor:
         """Make update `number`. The loss stays on the device, so nothing waits for it."""
+        parts = self.parts(batch)
         # So a checkpoint needs no random state. torch's CPU generator reads only 32 bits of a seed.
-        torch.manual_seed(int(np.random.SeedSequence([self.seed, number]).generate_state(1)[0]))
-        self.model.train().zero_grad()
-        losses = []
-        for loss in self.losses(batch):
-            loss.backward()
-            losses.append(loss.detach())
-        torch.nn.utils.clip_grad_norm_(self.model.parameters(), self.clip, foreach=True)
+        seeds = np.random.SeedSequence([self.seed, number]).generate_state(len(parts)).tolist()
+        torch.manual_seed(seeds[0])
+        weights = [weight for weight in self.model.train().parameters() if weight.requires_grad]
+
+        def loss_and_gradients(index: int) -> list[Tensor]:
+            with dropout_seed(seeds[index]):
+                loss = self.loss(parts[index])
+            return [loss.detach(), *torch.autograd.grad(loss, weights, materialize_grads=True)]
+
+        # In the order of the parts, whichever ends first, so that a run can be repeated.
+        loss, *gradients = reduce(torch._foreach_add, each(loss_and_gradients, range(len(parts))))
+        for weight, gradient in zip(weights, gradients, strict=True):
+            # Two biases that are added share one tensor, which clipping would scale twice.
+            weight.grad = gradient.clone(memory_format=torch.contiguous_format)
+        torch.nn.utils.clip_grad_norm_(weights, self.clip, foreach=True)
         for optimiser in self.optimisers:
             for group in optimiser.param_groups:
                 group["lr"] = group["peak"] * self._share_of_peak(number)
-            optimiser.step()
-        return torch.stack(losses).sum()
+        list(each(methodcaller("step"), self.optimisers))
+        return loss
 
     def _share_of_peak(self, number: int) -> float:
         if self.schedule == "constant":
@@ -82,9 +100,10 @@ def run_epochs(learner: Learner, checkpoint: Checkpoint) -> RunState:
     for epoch in range(len(state.development_losses), learner.epochs):
         batches = learner.order(epoch)
         started, done = time.monotonic(), state.step - epoch * len(batches)
-        with progress(f"epoch {epoch + 1}", len(batches), done) as advance:
+        title = f"epoch {epoch + 1}"
+        with workers(learner.workers) as each, progress(title, len(batches), done) as advance:
             for batch in batches[done:]:
-                loss = learner.step(batch, state.step)
+                loss = learner.step(batch, state.step, each)
                 state.step += 1
                 advance(1)
                 if time.monotonic() - saved_at > SECONDS_BETWEEN_CHECKPOINTS:
@@ -99,6 +118,6 @@ def run_epochs(learner: Learner, checkpoint: Checkpoint) -> RunState:
         checkpoint.save(state, model, optimisers)
         saved_at = time.monotonic()
         outcome = f"{held_out:.4f} {learner.loss_unit} ({saved_at - started:.0f} s)"
-        log(f"epoch {epoch + 1}: development loss {outcome}")
+        log(f"{title}: development loss {outcome}")
     model.load_state_dict(state.best_weights)
     return state

@@ -1,6 +1,6 @@
 """Training one language model with one seed."""
 
-from collections.abc import Iterator
+import math
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from synsurp.models.devices import has_fast_bfloat16
 from synsurp.models.language_model import LanguageModel
 from synsurp.models.stack_model import StackModel
 from synsurp.models.storage import save_model
+from synsurp.models.workers import worker_count
 from synsurp.progress import log
 from synsurp.training.batching import Batches, loss_per_piece
 from synsurp.training.checkpoints import Checkpoint
@@ -22,7 +23,8 @@ from synsurp.training.optimisers import optimisers_for
 from synsurp.training.prepared import PreparedTreebank, Split
 from synsurp.training.settings import TrainingSettings
 
-_CPU_TREES_AT_ONCE = 64  # a larger batch adds up its gradient in parts, which bounds memory
+# On a CPU. The most bounds memory, and with fewer than the least a worker would not pay.
+_LEAST_TREES_IN_A_PART, _MOST_TREES_IN_A_PART = 32, 64
 
 
 class Trainer(Learner):
@@ -44,6 +46,7 @@ class Trainer(Learner):
         self.steps = settings.epochs * len(self.batches)
         self.bfloat16 = settings.precision == "auto" and has_fast_bfloat16(model.device)
         self.optimisers = optimisers_for(model, settings)
+        self.workers = worker_count(model.device, settings.batch_size // _LEAST_TREES_IN_A_PART)
 
     @classmethod
     def of(
@@ -67,14 +70,17 @@ class Trainer(Learner):
     def order(self, epoch: int) -> list[np.ndarray]:
         return self.batches.order(self.seed, epoch)
 
-    def losses(self, batch: np.ndarray) -> Iterator[Tensor]:
-        device = self.model.device.type
-        at_once = _CPU_TREES_AT_ONCE if device == "cpu" else len(batch)
-        for start in range(0, len(batch), at_once):
-            with torch.autocast(device, torch.bfloat16, enabled=self.bfloat16):
-                loss = self.model.loss(self.batches.layout(batch[start : start + at_once]))
-            # By the mean batch, not this one, or pieces of short sentences would weigh more.
-            yield loss * (len(self.batches) / self.batches.pieces)
+    def parts(self, batch: np.ndarray) -> list[np.ndarray]:
+        if self.model.device.type != "cpu":
+            return [batch]
+        count = self.workers * math.ceil(len(batch) / _MOST_TREES_IN_A_PART / self.workers)
+        return np.array_split(batch, min(count, len(batch)))
+
+    def loss(self, part: np.ndarray) -> Tensor:
+        with torch.autocast(self.model.device.type, torch.bfloat16, enabled=self.bfloat16):
+            loss = self.model.loss(self.batches.layout(part))
+        # By the mean batch, not this one, or pieces of short sentences would weigh more.
+        return loss * (len(self.batches) / self.batches.pieces)
 
     def development_loss(self) -> float:
         return loss_per_piece(self.development)

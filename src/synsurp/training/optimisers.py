@@ -33,5 +33,6 @@ def optimisers_for(model: StackModel, settings: TrainingSettings) -> list[Optimi
         return [AdamW([shared | {"params": tables + hidden}, undecayed], fused=True)]
     return [
         AdamW([shared | {"params": tables}, undecayed], fused=True),
-        Muon([shared | {"params": hidden}], adjust_lr_fn="match_rms_adamw"),
+        # One for each matrix, so that workers can share them out.
+        *(Muon([shared | {"params": [each]}], adjust_lr_fn="match_rms_adamw") for each in hidden),
     ]
