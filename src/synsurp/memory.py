@@ -1,11 +1,16 @@
-"""A setting of the whole process, which only our own commands and jobs may make."""
+"""Settings of the whole process, which only our own commands and jobs may make."""
 
+import atexit
 import ctypes
+import gc
 import platform
 
 
-def reuse_freed_memory() -> None:
-    """glibc hands large freed blocks back at once, and each new tensor then faults its pages in."""
+def tune_memory() -> None:
+    # The libraries' million objects would be searched for cycles at each import, and at exit.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    # glibc hands large freed blocks back at once, and each new tensor then faults its pages in.
     if platform.libc_ver()[0] == "glibc":
         trim_threshold, mmap_threshold = -1, -3  # from malloc.h
         ctypes.CDLL(None).mallopt(trim_threshold, 2**30)

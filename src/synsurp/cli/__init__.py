@@ -6,7 +6,7 @@ import typer
 
 from synsurp.cli import annotating, comparing, contrasting, installing, scoring, training
 from synsurp.errors import reported
-from synsurp.memory import reuse_freed_memory
+from synsurp.memory import tune_memory
 
 app = typer.Typer(
     help="Surprisal from sequential and syntactic language models, tested against human reading.",
@@ -31,6 +31,6 @@ for command in (
 
 def main() -> None:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    reuse_freed_memory()
+    tune_memory()
     with reported():
         app(prog_name="synsurp")

@@ -9,7 +9,7 @@ from typing import get_origin
 from pydantic import TypeAdapter
 
 from synsurp.errors import reported
-from synsurp.memory import reuse_freed_memory
+from synsurp.memory import tune_memory
 from synsurp.settings import Settings
 
 
@@ -28,7 +28,7 @@ def main(name: str, *arguments: str) -> None:
             inspect.isclass(types[key]) and issubclass(types[key], Settings)
         )
         values[key] = adapter.validate_json(text) if is_json else adapter.validate_python(text)
-    reuse_freed_memory()
+    tune_memory()
     with reported():
         run(**values)
 

@@ -22,6 +22,7 @@ _LOGITS_PER_BATCH = {"cpu": 2**25, "cuda": 2**29}
 _MOST_CELLS = {"cpu": 1024, "cuda": 32_768}  # in a batch, however small the vocabulary
 _TRIE_CELLS, _LONGEST_IN_A_TRIE = 128, 64
 _WORTH_A_TRIE = 1000  # tokens; fewer would not pay for the test of whether the model can read one
+_WORTH_FAST_KERNELS = 200  # tokens; fewer would not pay for transposing the weights
 
 
 def _use_fast_kernels(module: Any) -> None:
@@ -40,13 +41,14 @@ class Runner:
         self.pretrained, self.with_states = pretrained, with_states
         self.longest_in_a_trie = min(_LONGEST_IN_A_TRIE, pretrained.window)
         self.device: torch.device = pretrained.model.device
-        if self.device.type == "cpu":
-            pretrained.model.apply(_use_fast_kernels)
 
     def use_bfloat16(self) -> None:
         """For good, and for training only. What the model can read is tested before, exactly."""
         _ = self.reads_tries
         self.pretrained.model.to(torch.bfloat16)
+        self._speed_up()
+
+    def _speed_up(self) -> None:
         if self.device.type == "cpu":
             self.pretrained.model.apply(_use_fast_kernels)
 
@@ -59,6 +61,8 @@ class Runner:
         log-probability of the next token, or of the text's end.
         """
         started = [[self.pretrained.start, *text] for text in texts]
+        if sum(map(len, started)) >= _WORTH_FAST_KERNELS:
+            self._speed_up()
         longest = self.longest_in_a_trie
         short = [number for number, text in enumerate(started) if len(text) <= longest]
         if sum(len(started[number]) for number in short) < _WORTH_A_TRIE or not self.reads_tries:
