@@ -161,3 +161,8 @@ def test_trees_are_drawn(tmp_path, toy_folder, suffix):
         picture = tmp_path / f"{command[0]}.{suffix}"
         app([*command, "--model", str(toy_folder), "--output", str(picture)], standalone_mode=False)
         assert suffix.encode() in picture.read_bytes()[:400].lower()
+
+
+def test_the_factor_that_is_missing_is_the_one_named():
+    with pytest.raises(InputError, match="no column 'number'"):
+        synsurp.contrast(AGREEMENT, columns={"condition": ["subject", "number"]})

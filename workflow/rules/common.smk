@@ -11,8 +11,9 @@ from pathlib import Path
 
 from synsurp.errors import reported
 from synsurp.pretrained.revisions import folder_revision, revision_of
+from synsurp.stats.settings import ANALYSIS_TABLES
 from synsurp.study.code import digest_of
-from synsurp.study.plan import FIGURES, STUDY1_TABLES, STUDY2_TABLES, SUITE_TABLES, Plan, any_of
+from synsurp.study.plan import FIGURES, STUDY2_TABLES, SUITE_TABLES, Plan, any_of
 
 with reported():
     PLAN = Plan(

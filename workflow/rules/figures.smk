@@ -1,4 +1,4 @@
-CATEGORIES = {table: "Study 1" for table in STUDY1_TABLES} | {"predictions": "Suites"}
+CATEGORIES = {table: "Study 1" for table in ANALYSIS_TABLES} | {"predictions": "Suites"}
 CATEGORIES |= {table: "Study 2" for table in STUDY2_TABLES}
 
 

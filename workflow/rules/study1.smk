@@ -10,7 +10,7 @@ rule regress:
         frequency=lambda w: waits_for(*INPUTS.frequency_for(w.dataset)),
         surprisal=lambda w: PLAN.surprisal(ONE.models or CONFIG.models, [ONE.word_beam], w.dataset),
     output:
-        [f"{OUT}/fits/dataset={{dataset}}/{{analysis}}/{table}.csv" for table in STUDY1_TABLES],
+        [f"{OUT}/fits/dataset={{dataset}}/{{analysis}}/{table}.csv" for table in ANALYSIS_TABLES],
     log:
         f"{OUT}/logs/regress/{{dataset}}/{{analysis}}.log",
     params:
@@ -36,10 +36,10 @@ use rule models as study1_table with:
     log:
         f"{OUT}/logs/tables/{{table}}.log",
     wildcard_constraints:
-        table=any_of(STUDY1_TABLES),
+        table=any_of(ANALYSIS_TABLES),
 
 
 rule study1:
     input:
-        tables(STUDY1_TABLES),
-        figures(name for name, table in FIGURES.items() if table in STUDY1_TABLES),
+        tables(ANALYSIS_TABLES),
+        figures(name for name, table in FIGURES.items() if table in ANALYSIS_TABLES),

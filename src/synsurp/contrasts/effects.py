@@ -1,6 +1,7 @@
 """Contrasts between conditions and the accuracy of predictions, with intervals over items."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -82,10 +83,10 @@ def effects(
 
 
 def accuracies(suite: Suite, seeds: Sequence[pd.DataFrame]) -> pd.DataFrame:
-    """The share of items in which each prediction holds of `surprisal_bits`, over the seeds."""
-    rows, tables = [], [suite.by_region(each, "surprisal_bits") for each in seeds]
+    """The share of items in which each prediction holds, from each seed's bits by region."""
+    rows, lookups = [], list(map(_Lookup, seeds))
     for prediction in suite.predictions:
-        held = np.mean([prediction.holds(_Lookup(table)) for table in tables], axis=0)
+        held = np.mean([prediction.holds(lookup) for lookup in lookups], axis=0)
         rows.append((prediction.text, held.mean(), *interval_of_mean(held), len(held)))
     return pd.DataFrame(rows, columns=ACCURACY)
 
@@ -123,6 +124,7 @@ class _Lookup:
         return np.asarray(own.sum(axis=1) if region is None else own[region])
 
 
+@lru_cache(maxsize=4)  # the suites of a run have few sizes
 def _times_drawn(items: int) -> np.ndarray:
     """[resamples, items]"""
     chances = np.full(items, 1 / items) if items else [1.0]

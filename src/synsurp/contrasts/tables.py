@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from synsurp.contrasts.effects import ACCURACY, Scorer, accuracies, contrast_tables
+from synsurp.contrasts.effects import ACCURACY, Scorer, accuracies, labelled_effects
 from synsurp.contrasts.suites import CELL, Suite
 from synsurp.corpora.words import KEY, with_sentences
 from synsurp.errors import InputError
@@ -25,18 +25,20 @@ def surprisal_tables(
     suites: Sequence[Suite], scored: Mapping[Scorer, Sequence[pd.DataFrame]]
 ) -> dict[str, pd.DataFrame]:
     """From each scorer's word tables, one for each seed."""
-    regions, predictions = [], []
-    for (model, beam, _), seeds in scored.items():
-        for suite in suites:
-            rows = pd.concat(suite.by_region(each, "surprisal_bits") for each in seeds)
+    regions, effects, predictions = [], [], []
+    texts = [suite.words().groupby([*CELL, "region"])["word"].agg(" ".join) for suite in suites]
+    for scorer, seeds in scored.items():
+        for suite, text in zip(suites, texts, strict=True):
+            by_seed = [suite.by_region(each, "surprisal_bits") for each in seeds]
+            rows, names = pd.concat(by_seed), {"suite": suite.name, "model": scorer.model}
             means = rows.groupby([*CELL, "region"], sort=False)["value"].mean()
-            texts = suite.words().groupby([*CELL, "region"])["word"].agg(" ".join)
-            table = means.to_frame("surprisal_bits").join(texts.rename("text")).reset_index()
+            table = means.to_frame("surprisal_bits").join(text.rename("text")).reset_index()
             table.insert(3, "region_name", table["region"].map(suite.regions))
-            regions.append(labelled(table, suite=suite.name, model=model, beam=beam))
-            held = accuracies(suite, seeds)
-            predictions.append(labelled(held, suite=suite.name, model=model).assign(beam=beam))
-    contrasts, by_item = contrast_tables(suites, scored, "surprisal_bits", "bits")
+            regions.append(labelled(table, **names, beam=scorer.beam))
+            effects.append(labelled_effects(suite, rows, scorer, "bits"))
+            held = labelled(accuracies(suite, by_seed), **names)
+            predictions.append(held.assign(beam=scorer.beam))
+    contrasts, by_item = map(pd.concat, zip(*effects, strict=True))
     held = pd.concat(predictions).astype(dict.fromkeys(ACCURACY[1:4], float))
     return {
         "regions": pd.concat(regions),

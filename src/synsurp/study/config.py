@@ -232,6 +232,11 @@ class Config(Settings):
         changes = {"log_time": False} if own.signed else {}
         return Analysis.checked(analysis | changes, f"corpora.{corpus}.covariates")
 
+    @property
+    def scorers(self) -> list[str]:
+        """The models that can score any text."""
+        return [name for name, model in self.models.items() if not model.ready]
+
     def searches(self, name: str) -> bool:
         return self.models[name].is_ours and self.architecture_of(name).system != "words"
 
@@ -258,17 +263,15 @@ class Config(Settings):
             if any(self.models[name].ready for name in one.models or self.models):
                 tables = [name for name, each in self.corpora.items() if each.layout == "table"]
                 _known("study1.corpora, for ready surprisal", one.corpora, tables)
-        scoring = [name for name, model in self.models.items() if not model.ready]
         if self.suites:
-            _known("suites.models", self.suites.models or (), scoring)
+            _known("suites.models", self.suites.models or (), self.scorers)
             if "suites" in self.corpora:
                 raise ValueError("corpora.suites: that is the name of the suites in results")
         if two := self.study2:
             _known("study2.fillers", [two.fillers], self.corpora)
-            _known("study2.model", two.swept, filter(self.searches, scoring))
-            _known(
-                "study2.references", two.references, [n for n in scoring if not self.searches(n)]
-            )
+            _known("study2.model", two.swept, filter(self.searches, self.scorers))
+            unsearched = [name for name in self.scorers if not self.searches(name)]
+            _known("study2.references", two.references, unsearched)
             if {two.dataset, f"{two.dataset}-forced"} & set(self.corpora):
                 raise ValueError(f"study2.dataset: a corpus is called {two.dataset} too")
         return self

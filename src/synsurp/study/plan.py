@@ -10,7 +10,6 @@ from synsurp.stats.settings import ANALYSIS_TABLES
 from synsurp.study.config import Config, Model
 from synsurp.study.inputs import Inputs
 
-STUDY1_TABLES = ANALYSIS_TABLES
 STUDY2_TABLES = ("gpe", "gpe_items", "filler_fit", "parses")
 SUITE_TABLES = ("regions", "contrasts", "predictions")
 # The one table that each figure is drawn from.
@@ -33,12 +32,11 @@ class Plan:
         self.trained = [name for name, model in config.models.items() if model.is_trained]
         loaded = [name for name, model in config.models.items() if model.load]
         self.evaluated = self.trained + (loaded if config.prepared_treebank else [])
-        scoring = [name for name, model in config.models.items() if not model.ready]
-        self.suite_models = (config.suites and config.suites.models) or scoring
+        self.suite_models = (config.suites and config.suites.models) or config.scorers
         self.tables = [
             *(["models"] if self.evaluated else []),
             *(["parser", "silver"] if config.silver and self.trained else []),
-            *(STUDY1_TABLES if config.study1 else []),
+            *(ANALYSIS_TABLES if config.study1 else []),
             *(STUDY2_TABLES if config.study2 else []),
             *(SUITE_TABLES if config.suites else []),
             *(["recovery"] if self.planted_corpus("gaze.csv") else []),
