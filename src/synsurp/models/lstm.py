@@ -56,7 +56,8 @@ class LstmMemory(nn.Module):
         """
         beneath = new.beneath[new.node]
         parents, sibling_of = np.unique(beneath, return_inverse=True)  # siblings share a product
-        parents, (vectors, at) = padded(parents), held
+        inputs, at = np.unique(held.at, return_inverse=True)  # as do nodes that hold one vector
+        parents, vectors = padded(parents), Rows(held.table, padded(inputs)).gather()
         for layer, (hidden, cells) in zip(self.layers, states, strict=True):
             from_input = linear(vectors, layer.weight_ih_l0, layer.bias_ih_l0)
             below = linear(Rows(hidden, parents).gather(), layer.weight_hh_l0, layer.bias_hh_l0)

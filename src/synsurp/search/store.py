@@ -14,6 +14,8 @@ from synsurp.models.stepping import Stepper
 from synsurp.search.derivations import Derivations, States
 from synsurp.syntax.transitions import OPEN, REDUCE, SHIFT
 
+_CPU_NODES_AT_ONCE = 512  # so that what passes between layers stays in the cache
+
 
 class NodeStore:
     """A node is computed once and never changes. Node 0 is zeros, and stands for "none"."""
@@ -36,7 +38,8 @@ class NodeStore:
         if len(self.free) >= needed:
             return
         used = on_any_stack(self.beneath, tops)
-        if (more := 2 * (int(used.sum()) + needed) - len(used)) > len(used) // 4:
+        if (least := int(used.sum()) + needed) > 0.9 * len(used):
+            more = 2 * least - len(used)
             self.states = F.pad(self.states, (0, 0, 0, more))
             self.vectors = F.pad(self.vectors, (0, 0, 0, more))
             self.beneath, self.content, used = (
@@ -53,7 +56,7 @@ class NodeStore:
     def push(
         self, tops: np.ndarray, piece: np.ndarray, after: States, derivations: Derivations
     ) -> tuple[np.ndarray, Tensor]:
-        """Bring each stack to the state `after`. Returns the new tops and their padded outputs."""
+        """Bring each stack to the state `after`. Returns the new tops and their outputs, and spares."""
         shifts = after.action == SHIFT
         which, onto = after.action.copy(), tops.copy()
         pieces, place = np.unique(piece[shifts], return_inverse=True)
@@ -94,8 +97,13 @@ class NodeStore:
         nodes, self.free = self.free[: len(onto)], self.free[len(onto) :]
         self.beneath[nodes], self.content[nodes] = onto, 1 + self.contents + which
         self.contents += len(vectors)
-        new = NewNodes(padded(nodes), padded(depth), self.beneath)
-        held = Rows(vectors, padded(which))
-        if self.composes:
-            Rows(self.vectors, new.node).put(held.gather())
-        return nodes, self.stepper.push(held, new, self.states)
+        size = _CPU_NODES_AT_ONCE if vectors.is_cpu else len(nodes)
+        outputs = []
+        for start in range(0, len(nodes), size):
+            node, at, own_depth = (padded(each[start:][:size]) for each in (nodes, which, depth))
+            held = Rows(vectors, at)
+            if self.composes:
+                Rows(self.vectors, node).put(held.gather())
+            new = NewNodes(node, own_depth, self.beneath)
+            outputs.append(self.stepper.push(held, new, self.states))
+        return nodes, torch.cat(outputs)

@@ -4,9 +4,8 @@ import math
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from functools import reduce
 from operator import methodcaller
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import torch
@@ -65,17 +64,18 @@ class Learner(ABC):
                 loss = self.loss(parts[index])
             return [loss.detach(), *torch.autograd.grad(loss, weights, materialize_grads=True)]
 
+        for weight in weights:
+            weight.grad = torch.empty_like(weight) if weight.grad is None else weight.grad
         # In the order of the parts, whichever ends first, so that a run can be repeated.
-        loss, *gradients = reduce(torch._foreach_add, each(loss_and_gradients, range(len(parts))))
-        for weight, gradient in zip(weights, gradients, strict=True):
-            # Two biases that are added share one tensor, which clipping would scale twice.
-            weight.grad = gradient.clone(memory_format=torch.contiguous_format)
+        sums: list[Any] = [weights[0].new_empty(()), *(weight.grad for weight in weights)]
+        for index, found in enumerate(each(loss_and_gradients, range(len(parts)))):
+            (torch._foreach_add_ if index else torch._foreach_copy_)(sums, found)
         torch.nn.utils.clip_grad_norm_(weights, self.clip, foreach=True)
         for optimiser in self.optimisers:
             for group in optimiser.param_groups:
                 group["lr"] = group["peak"] * self._share_of_peak(number)
         list(each(methodcaller("step"), self.optimisers))
-        return loss
+        return sums[0]
 
     def _share_of_peak(self, number: int) -> float:
         if self.schedule == "constant":

@@ -74,7 +74,7 @@ class Trainer(Learner):
         if self.model.device.type != "cpu":
             return [batch]
         count = self.workers * math.ceil(len(batch) / _MOST_TREES_IN_A_PART / self.workers)
-        return np.array_split(batch, min(count, len(batch)))
+        return [batch[first::count] for first in range(min(count, len(batch)))]
 
     def loss(self, part: np.ndarray) -> Tensor:
         with torch.autocast(self.model.device.type, torch.bfloat16, enabled=self.bfloat16):
