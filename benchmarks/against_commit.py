@@ -15,6 +15,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import typer
 from workloads import PUBLISHED, SCRATCH, gaze_durations, inputs
@@ -23,7 +24,6 @@ from synsurp.contrasts.designs import read_suites
 from synsurp.contrasts.settings import ItemLayout
 from synsurp.corpora.sources import data_folder
 from synsurp.corpora.treebanks import TreeReader
-from synsurp.models.folders import SHIPPED
 from synsurp.tables.writing import write_table
 from synsurp.text.spacing import as_shown
 
@@ -68,17 +68,15 @@ def scoring(work: str, stimuli: Path, model: str, sources: dict[str, Path]) -> R
 
 
 def training(name: str, trees: Path, sources: dict[str, Path]) -> Row:
-    """From the line that counts the parameters to the one that ends the epoch."""
+    """The second of two epochs, since the first pays once for each shape of matrix product."""
     row: Row = {"work": f"train {name}"}
     for side, source in sources.items():
         output = WORK / f"{name}-{side}-{time.time_ns()}"
-        options = f"train {trees} --model {name} --epochs 1 --dropout 0 --output {output}"
+        options = f"train {trees} --model {name} --epochs 2 --dropout 0 --output {output}"
         command = [sys.executable, "-m", "synsurp", *options.split()]
         with subprocess.Popen(command, env=environment(source), stderr=subprocess.PIPE) as run:
-            marks = (b" parameters", b"development loss")
-            started, ended = (
-                time.perf_counter() for line in run.stderr if any(m in line for m in marks)
-            )
+            marks = (time.perf_counter() for line in run.stderr if b"development loss" in line)
+            started, ended = marks
         row[side] = ended - started
     return row
 
@@ -101,18 +99,22 @@ def rows(commit: str, sentences: int, trees: int, only: str) -> Iterator[Row]:
     WORK.mkdir(parents=True, exist_ok=True)
     both = {"before": checked_out(commit), "now": Path("src")}
     words = gaze_durations().words.assign(sentence_index=0)
-    chosen = words["sentence_id"].unique()[:: 700 // sentences]
-    words[words["sentence_id"].isin(chosen)].to_parquet(zuco := WORK / "zuco.parquet")
+    names = words["sentence_id"].unique()
+    chosen = names[np.linspace(0, len(names) - 1, sentences).astype(int)]
+    words[words["sentence_id"].isin(chosen)].to_parquet(zuco := WORK / "sample.parquet")
     if only in "search":
         for name in ("rnng", "rnng-lc", "cag"):
-            yield scoring(f"search {name}", zuco, str(SHIPPED / name), both)
+            yield scoring(
+                f"search {name}", zuco, str(both["before"] / "synsurp/shipped" / name), both
+            )
     if only in "train":
         tagged = TreeReader(inputs().treebank(), tagged=True).splits()["train"]
         step = max(1, 29_000 // trees)
         (WORK / "trees.mrg").write_text("".join(f"{t}\n" for t in islice(tagged, 0, None, step)))
         yield from (training(name, WORK / "trees.mrg", both) for name in SYNTACTIC)
     if only in "backbone":
-        yield scoring("search rnng-gpt2", zuco, "rnng-gpt2", {"now": both["now"]})
+        words.to_parquet(whole := WORK / "whole.parquet")
+        yield scoring("search rnng-gpt2", whole, "rnng-gpt2", {"now": both["now"]})
     if only in "syntaxgym":
         suites = read_suites([data_folder() / "syntaxgym"], ItemLayout())
         texts = [as_shown(each.words).text for suite in suites for each in suite.sentences]
@@ -124,7 +126,7 @@ def rows(commit: str, sentences: int, trees: int, only: str) -> Iterator[Row]:
 
 def main(
     commit: str = "9bc1ee0",
-    sentences: int = typer.Option(100, help="Of ZuCo, evenly spaced."),
+    sentences: int = typer.Option(200, help="Of ZuCo, evenly spaced."),
     trees: int = typer.Option(3000, help="Of the open treebank, evenly spaced."),
     only: str = typer.Option("", help="search, train, backbone, syntaxgym or compare."),
 ) -> None:

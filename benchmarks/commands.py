@@ -13,7 +13,6 @@ TABLE = Path("results/published/performance/commands.csv")
 _SCORE = "synsurp score --output results/benchmarks/scored.parquet"
 COMMANDS = [
     "synsurp --help",
-    f"{_SCORE} docs/tutorial/stimuli.csv --model cag",
     "snakemake --dry-run --configfile workflow/studies/open.yaml",
     "make ARGS=--forceall",
     "make ARGS=--forceall STUDY=open-small",

@@ -26,6 +26,7 @@ from synsurp.models.folders import SHIPPED
 from synsurp.models.gold import MERGE, GoldActions
 from synsurp.models.language_model import LanguageModel
 from synsurp.models.storage import load_model
+from synsurp.models.workers import workers
 from synsurp.search.sentences import search_sentences
 from synsurp.search.settings import Beam
 from synsurp.tables.writing import labelled, write_table
@@ -109,7 +110,8 @@ def time_training(name: str, pieces: str, where: str) -> list[Row]:
         took = seconds(lambda: list(map(step, timed, range(WARM_STEPS, len(order)))), device)
         return row(work, sum(map(len, timed)), took, operations / took / rate, device)
 
-    rows = [measure("train", trainer.step)]
+    with workers(trainer.workers) as each:
+        rows = [measure("train", partial(trainer.step, each=each))]
     if ARCHITECTURES[name].system == "words":
         plain = plain_torch_step(trainer)
         rows.append(measure("train, plain torch", lambda trees, _: plain(batches.layout(trees))))
