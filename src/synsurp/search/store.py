@@ -56,7 +56,7 @@ class NodeStore:
     def push(
         self, tops: np.ndarray, piece: np.ndarray, after: States, derivations: Derivations
     ) -> tuple[np.ndarray, Tensor]:
-        """Bring each stack to the state `after`. Returns the new tops and their outputs, and spares."""
+        """Bring each stack to the state `after`. Returns the new tops and their padded outputs."""
         shifts = after.action == SHIFT
         which, onto = after.action.copy(), tops.copy()
         pieces, place = np.unique(piece[shifts], return_inverse=True)
