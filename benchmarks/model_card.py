@@ -47,7 +47,7 @@ def on_zuco(model: str) -> Measures:
     bits = words.loc[words["sentence_id"].str.startswith("NR"), "surprisal_bits"].sum()
     yield "ZuCo NR perplexity", 2 ** (bits / NR_TOKENS)
     for analysis, rules in ("default", "default"), ("published", "paper"):
-        fit = power_on_zuco({model: words}, "model", rules).iloc[0]
+        fit = power_on_zuco({model: words}, "model", rules=rules).iloc[0]
         for name in ("n", "delta_loglik", "chi_square_with_slopes", "p", "slope", "slope_se"):
             yield f"ZuCo {analysis} {name}", fit[name]
 

@@ -81,10 +81,10 @@ def word_counts() -> Counter[str]:
 
 
 def power_on_zuco(
-    surprisals: Mapping[str, pd.DataFrame], label: str, rules: str = "default"
+    surprisals: Mapping[str, pd.DataFrame], label: str, **settings: Any
 ) -> pd.DataFrame:
-    """One of study 1's two analyses, on the rows that all share. Each name goes under `label`."""
-    analysis = Analysis(rules=rules)
+    """An analysis of study 1, on the rows that all share. Each name goes under `label`."""
+    analysis = Analysis(**settings)
     rows, _ = rows_to_fit(gaze_durations(), word_counts(), surprisals, analysis)
     subset = Comparison(rows, analysis, surprisals)
     return pd.DataFrame({label: name} | predictive_power(subset, name) for name in surprisals)

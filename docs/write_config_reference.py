@@ -49,7 +49,8 @@ def sections(kind: type[Settings], path: str) -> Iterator[str]:
             v for p in parts(field.annotation) if get_origin(p) is Literal for v in get_args(p)
         ]
         values = f" Values: {', '.join(f'`{value}`' for value in choices)}." if choices else ""
-        rows.append(f"| `{name}` | {default} | {field.description}{values} |\n")
+        meaning = " ".join(str(field.description).split())  # a table's row is one line
+        rows.append(f"| `{name}` | {default} | {meaning}{values} |\n")
     if kind is Model:
         nested.insert(0, (Architecture, f"{path}.architecture"))
     table = "\n| key | default | meaning |\n|---|---|---|\n" + "".join(rows) if rows else ""

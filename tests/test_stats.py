@@ -20,11 +20,12 @@ from synsurp.simulation import grammar
 from synsurp.simulation.readers import simulate, true_surprisal
 from synsurp.simulation.recovery import filler_checks
 from synsurp.simulation.settings import SimulatedReaders
+from synsurp.stats.comparison import Comparison
 from synsurp.stats.fillers import Fillers, predicted_times
-from synsurp.stats.held_out import sign_flip_p
+from synsurp.stats.held_out import DETECTABLE_ERRORS, mean_per_row, sign_flip_p
 from synsurp.stats.predictive_power import rows_to_fit
 from synsurp.stats.predictors import describe_times, describe_words, measures_at
-from synsurp.stats.settings import Analysis, FillerAnalysis
+from synsurp.stats.settings import RULES, Analysis, FillerAnalysis
 from synsurp.tables.writing import write_table
 
 PLANTED = SimulatedReaders(readers=12, sentences=40)
@@ -128,6 +129,40 @@ def test_rows_that_any_model_lacks_leave_for_all_and_lags_come_from_the_text():
     assert rows["prev_length"].tolist() == [1, 2, 4, 6, 8, 9]
 
 
+def test_a_detectable_difference_is_found_four_times_in_five():
+    chance = np.random.default_rng(0)
+    rows = chance.integers(20, 200, 150)
+    noise = chance.normal(size=(300, 150)) * np.sqrt(rows)
+    detectable = DETECTABLE_ERRORS * np.mean([mean_per_row(each, rows)[1] for each in noise])
+    found = [sign_flip_p(each + detectable * rows, 500) < 0.05 for each in noise]
+    assert np.mean(found) == pytest.approx(0.8, abs=0.06)
+
+
+def test_each_of_the_authors_rules_can_be_swapped_by_itself():
+    text = ["the", "dog-cat", *["the"] * 3, "quokka", *["the"] * 14]
+    words, counts = word_rows(["s"], [text]), Counter(the=99, dog=9, cat=999)
+    times = words[KEY].merge(pd.DataFrame({"reader": list("abcdef")}), how="cross")
+    noise = np.random.default_rng(0).normal(size=len(times))
+    times = times.assign(time=300 + 10 * noise, excluded=False)
+    times.loc[50, "time"] = 3.0  # a low outlier
+
+    def seen(**settings):
+        analysis = Analysis(baseline="freq + prev_freq", **settings)
+        rows, _ = rows_to_fit(ReadingTimes(words, times), counts, {}, analysis)
+        fitted, kept = Comparison(rows, analysis, {}), set(rows["word_index"])
+        return {
+            "random_effects": len(fitted.baseline.random) == 1,
+            "frequency": np.isclose(rows["freq"].iloc[0], np.log2(np.log(10 * 1000) / 3)),
+            "unseen_words": not {5, 6} & kept,
+            "last_words": 12 not in kept,  # a line holds 13
+            "trimming": 3.0 in set(fitted.rows["time"]),
+        }
+
+    for rule in seen():
+        assert seen(swapped_rules=[rule]) == {each: each == rule for each in RULES}
+        assert seen(rules="paper", swapped_rules=[rule]) == {each: each != rule for each in RULES}
+
+
 def test_sign_flips_equal_enumeration():
     differences = np.random.default_rng(1).normal(0.5, 1, 10)
     sums = np.array(list(itertools.product([-1, 1], repeat=10))) @ differences
@@ -138,11 +173,11 @@ def test_sign_flips_equal_enumeration():
 def test_a_warm_started_filler_fit_and_its_predictions_equal_a_plain_rscript(lab):
     corpus, counts = sap.read_fillers(lab / "fillers.csv"), Counter(the=900, a=500, dog=20)
     truth = true_surprisal(corpus.words)
-    fillers = Fillers(describe_times(*corpus, counts, "default"), [truth], FillerAnalysis())
+    fillers = Fillers(describe_times(*corpus, counts), [truth], FillerAnalysis())
     fillers.fit(blurred(truth, 0, deviation=6))  # a poor place to start from
     model = fillers.fit(truth)
     new = true_surprisal(word_rows(["new"], ["the girl sent a dog slept near a river.".split()]))
-    words = predicted_times(model, describe_words(new[[*KEY, "word"]], counts, "default"), new)[1:]
+    words = predicted_times(model, describe_words(new[[*KEY, "word"]], counts), new)[1:]
     words.to_csv(lab / "new.csv")
     fillers.rows.join(measures_at(fillers.rows, truth, ["surp", "prev_surp"])).to_csv(
         lab / "rows.csv"

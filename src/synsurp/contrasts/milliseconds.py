@@ -27,9 +27,9 @@ class Conversion:
     ) -> None:
         # Items have no frequency column of their own, so fillers may not use theirs either.
         times = fillers.times.drop(columns=["freq", "prev_freq"], errors="ignore")
-        rows = describe_times(fillers.words, times, counts, "default")
+        rows = describe_times(fillers.words, times, counts)
         self.scored, self.fillers = scored_fillers, Fillers(rows, scored_fillers.values(), analysis)
-        self.items = describe_words(item_words, counts, "default")
+        self.items = describe_words(item_words, counts)
         self.fits: dict[Hashable, dict[str, Any]] = {}
 
     def without_surprisal(self) -> pd.DataFrame:

@@ -50,9 +50,9 @@ def filler_checks(
     planted: SimulatedReaders,
 ) -> list[Check]:
     truth, item_truth = true_surprisal(corpus.words), true_surprisal(item_words)
-    fillers = Fillers(describe_times(*corpus, counts, "default"), [truth], FillerAnalysis())
+    fillers = Fillers(describe_times(*corpus, counts), [truth], FillerAnalysis())
     model = fillers.fit(truth)
-    words = predicted_times(model, describe_words(item_words, counts, "default"), item_truth)
+    words = predicted_times(model, describe_words(item_words, counts), item_truth)
     words["planted"] = planted.ms_slope * planted_load(item_truth)
     suites = suites_of_pairs(items, "the items")
     found, expected = (

@@ -30,7 +30,8 @@ def baseline_for(analysis: Analysis, rows: pd.DataFrame) -> Formula:
 
     if not random:
         random = tuple(filter(is_estimable, [_READER]))
-        if analysis.rules == "default":  # words, unless each has one row; then their sentences
+        if "random_effects" not in analysis.paper_rules:
+            # Words, unless each has one row; then their sentences.
             random += tuple(filter(is_estimable, [_WORD, _SENTENCE]))[:1]
     for group in dict.fromkeys(term.group for term in random if _is_reader(term.group, rows)):
         given = [slope for term in random if term.group == group for slope in term.slopes]
@@ -60,7 +61,8 @@ class Comparison:
         data = design.data(rows)
         residual = rows[RESPONSE] - design.fit(data).predict(data, data.columns)
         excess = (residual - residual.mean()) / residual.std()
-        self.rows = rows[(excess if analysis.rules == "paper" else excess.abs()) <= _TRIM_SD]
+        is_one_sided = "trimming" in analysis.paper_rules
+        self.rows = rows[(excess if is_one_sided else excess.abs()) <= _TRIM_SD]
 
     def formula(self, models: int, tested: Sequence[int] = (), slopes: bool = False) -> Formula:
         """For so many models, of which some have their predictors in.

@@ -14,7 +14,9 @@ from synsurp.stats.design import RESPONSE
 from synsurp.stats.settings import has_measure
 
 _FLIPS_AT_ONCE = 2**22
-_OUTCOME = ["n", "delta_loglik_per_token", "lower", "upper", "p"]
+_OUTCOME = ["n", "delta_loglik_per_token", "lower", "upper", "detectable", "p"]
+_TO_REJECT = 1.96  # standard errors, two-sided at .05
+DETECTABLE_ERRORS = _TO_REJECT + 0.84  # a true difference of so many is found 80% of the time
 
 
 def held_out_tables(
@@ -40,11 +42,11 @@ def held_out_tables(
             )
         return np.bincount(sentence, density)
 
-    def test(gains: np.ndarray) -> tuple[int, float, float, float, float]:
-        mean = gains.sum() / rows.sum()
-        reach = 1.96 * np.sqrt(len(rows)) * (gains - mean * rows).std(ddof=1) / rows.sum()
+    def test(gains: np.ndarray) -> tuple[float, ...]:
+        mean, error = mean_per_row(gains, rows)
         p = sign_flip_p(gains, analysis.permutations) if np.abs(gains).max() > 1e-6 else np.nan
-        return len(sentence), mean, mean - reach, mean + reach, p
+        interval = mean - _TO_REJECT * error, mean + _TO_REJECT * error
+        return len(sentence), mean, *interval, DETECTABLE_ERRORS * error, p
 
     alone, pairs = [], []
     if len(rows) > 1:
@@ -61,6 +63,12 @@ def held_out_tables(
         "heldout": pd.DataFrame(alone, columns=["model", *_OUTCOME]),
         "heldout_pairs": between.assign(p_holm=holm(between["p"].astype(float))),
     }
+
+
+def mean_per_row(gains: np.ndarray, rows: np.ndarray) -> tuple[float, float]:
+    """From each sentence's gain and count of rows; with its standard error over sentences."""
+    mean = gains.sum() / rows.sum()
+    return mean, np.sqrt(len(rows)) * (gains - mean * rows).std(ddof=1) / rows.sum()
 
 
 def sign_flip_p(differences: np.ndarray, permutations: int) -> float:

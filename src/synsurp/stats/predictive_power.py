@@ -36,7 +36,7 @@ def rows_to_fit(
     analysis: Analysis,
 ) -> tuple[pd.DataFrame, list[tuple[str, int]]]:
     """The rows that all models share, before trimming; and how many each step left."""
-    rows = describe_times(*corpus, counts, analysis.rules)
+    rows = describe_times(*corpus, counts, analysis.paper_rules)
     names = [name for name in analysis.names() if name != "order"]
     rows = with_variables(rows, [analysis.response, *names])
     baseline = baseline_for(analysis, rows)
@@ -53,7 +53,7 @@ def rows_to_fit(
             "For a signed measure, give `--no-log-time`, or `signed: true` in a study's corpus"
         )
     rows[RESPONSE] = np.log(response.where(response > 0)) if analysis.log_time else response
-    return exclude(rows, formula, models.values(), drop_unseen=analysis.rules == "paper")
+    return exclude(rows, formula, models.values(), "unseen_words" in analysis.paper_rules)
 
 
 def analyse(

@@ -1,18 +1,18 @@
 """From words, reading times and a model's measures to the variables of a regression."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
-from synsurp.corpora.frequency import Rules, log_frequencies
+from synsurp.corpora.frequency import log_frequencies
 from synsurp.corpora.words import KEY, SENTENCE, with_sentences
 from synsurp.errors import InputError
 from synsurp.stats.design import RESPONSE, values_of
 from synsurp.stats.formulas import Formula
-from synsurp.stats.settings import LAGS, MEASURES, is_measure, lag_of
+from synsurp.stats.settings import LAGS, MEASURES, Rule, is_measure, lag_of
 from synsurp.tables.table import header_key
 from synsurp.text.tokens import visible
 
@@ -27,17 +27,21 @@ def _earlier(
     return rows[key].join(later.drop_duplicates(key).set_index(key), on=key)["value"]
 
 
-def describe_words(words: pd.DataFrame, counts: Counter[str], rules: Rules) -> pd.DataFrame:
+def describe_words(
+    words: pd.DataFrame, counts: Counter[str], paper_rules: Collection[Rule] = ()
+) -> pd.DataFrame:
     """The predictors that follow from the text, before any row is dropped."""
     words = with_sentences(words, split=False).assign(length=words["word"].map(visible).str.len())
     if "freq" not in words:
-        words["freq"] = log_frequencies(words["word"], counts, rules)
+        words["freq"] = log_frequencies(
+            words["word"], counts, "paper" if "frequency" in paper_rules else "default"
+        )
     sentences = words.groupby(SENTENCE, sort=False)
     first = sentences["word_index"].transform("min").where(words["sentence_index"] > 0, 0)
     words["position"] = words["word_index"] - first
     words["sentence_length"] = sentences["word_index"].transform("max") - first + 1
     words["is_last"] = words["position"] == words["sentence_length"] - 1
-    if rules == "paper":
+    if "last_words" in paper_rules:
         words["is_last"] |= sentences["length"].transform(_ends_line).astype(bool)
     for column in ("length", "freq"):
         for prefix, lag in LAGS.items():
@@ -56,14 +60,17 @@ def _ends_line(lengths: pd.Series) -> list[int]:
 
 
 def describe_times(
-    words: pd.DataFrame, times: pd.DataFrame, counts: Counter[str], rules: Rules
+    words: pd.DataFrame,
+    times: pd.DataFrame,
+    counts: Counter[str],
+    paper_rules: Collection[Rule] = (),
 ) -> pd.DataFrame:
     """Each reading time with its word's predictors. Those that the corpus brings take over."""
     if "freq" in times:
         given = times.groupby(KEY)["freq"].first()
-        words = words.join(given.fillna(0) if rules == "paper" else given, on=KEY)
+        words = words.join(given.fillna(0) if "unseen_words" in paper_rules else given, on=KEY)
         times = times.drop(columns="freq")
-    described = describe_words(words, counts, rules)
+    described = describe_words(words, counts, paper_rules)
     return times.merge(
         described.drop(columns=times.columns.drop(KEY), errors="ignore"), "left", KEY
     )

@@ -1,7 +1,7 @@
 """What a regression is: one specification for `compare` and for both studies."""
 
 import re
-from typing import Annotated, ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self, get_args
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -18,6 +18,9 @@ ANALYSIS_TABLES = (
     "coefficients",
     "curve",
 )
+# The rules in which the published analysis differs from the default.
+Rule = Literal["random_effects", "frequency", "unseen_words", "last_words", "trimming"]
+RULES: tuple[Rule, ...] = get_args(Rule)
 LAGS = {"prev_": 1, "prev2_": 2, "prev3_": 3}
 # The columns of `score` that differ from model to model.
 MEASURES = {"surp": "surprisal_bits"} | {
@@ -129,17 +132,27 @@ class Analysis(Regression):
     """Whether its logarithm is fitted."""
     rules: Literal["default", "paper"] = "default"
     """`paper` takes random effects, frequency, last words and trimming from the authors' code."""
+    swapped_rules: tuple[Rule, ...] = ()
+    """Rules to take from the other set."""
     folds: int = Field(10, ge=2, le=100)
     """Folds of sentences for held-out predictive power."""
     permutations: int = Field(10_000, ge=1, le=1_000_000)
     """Sign flips in each permutation test."""
 
     @property
+    def paper_rules(self) -> set[Rule]:
+        """Those that follow the authors' code."""
+        return set(RULES if self.rules == "paper" else ()) ^ set(self.swapped_rules)
+
+    @property
     def varying(self) -> tuple[Term, ...]:
-        return () if self.rules == "paper" and self.reader_slopes is None else super().varying
+        has_none = "random_effects" in self.paper_rules and self.reader_slopes is None
+        return () if has_none else super().varying
 
     @property
     def usual_name(self) -> str:
+        if self.swapped_rules:
+            return "custom"
         return "published" if self.rules == "paper" else "default"
 
     def with_covariates(self, covariates: tuple[str, ...]) -> Self:
