@@ -102,6 +102,18 @@ def test_workers_under_dropout_take_the_step_that_one_thread_would(corpus, name)
     torch.testing.assert_close(*weights)
 
 
+def test_exploding_gradients_stop_a_run_whose_loss_stays_finite(corpus, tmp_path):
+    shape = SHAPES["rnng-lc"].model_copy(update={"width": 128, "layers": 1})
+    settings = TrainingSettings(epochs=1, batch_size=32, precision="float32")
+    trainer = loop.Trainer.of(corpus, shape, settings, 1, torch.device("cpu"))
+    for weights in trainer.model.composition.parameters():
+        torch.nn.init.normal_(weights, std=1.5)
+    assert np.isfinite(trainer.development_loss())
+    with pytest.raises(InputError, match=r"gradients exploded.*weight_decay"):
+        loop.fit_and_save(trainer, tmp_path / "model", tmp_path / "state", {})
+    assert not (tmp_path / "model").exists()
+
+
 def test_the_gradient_is_clipped_to_its_limit(corpus):
     shape = SHAPES["rnng"].model_copy(update={"width": 16, "layers": 1})
     trainer = loop.Trainer.of(corpus, shape, TrainingSettings(clip=0.01), 1, torch.device("cpu"))

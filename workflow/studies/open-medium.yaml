@@ -16,12 +16,14 @@ treebank:
     respell: {RSQUO: "'", "n?t": "n't"}
 silver: {tokens: 10_000_000} # all of the novels, and then Wikipedia
 pieces: {size: 8000}
-# One pass sees no sentence twice, so there is no dropout. docs/models.md has the trials.
+# One pass sees no sentence twice, so there is no dropout. Without weight decay, Muon's weights
+# grow until composition is chaotic. docs/silver.md has the trials.
 training:
   epochs: 1
   batch_size: 64
   optimiser: muon
-  learning_rate: 0.008
+  learning_rate: 0.003
+  weight_decay: 0.1
   schedule: trapezoid
   dropout: 0
 
@@ -30,14 +32,14 @@ models:
   rnng: {}
   rnng-nocomp: {}
   rnng-lc: {}
-  transformer: &attention {training: {learning_rate: 0.003}}
-  cag: *attention
-  cag-nocomp: *attention
+  transformer: {}
+  cag: {}
+  cag-nocomp: {}
   rnng-gpt2: # the shipped model of this name is open-medium's
     like: rnng-lc
     backbone: hf:openai-community/gpt2
     architecture: {layers: 1, width: 256}
-    training: {epochs: 3, learning_rate: 0.003, dropout: 0.1, weight_decay: 0.1}
+    training: {epochs: 3, dropout: 0.1}
     seeds: [1]
   gpt2: {huggingface: openai-community/gpt2}
 

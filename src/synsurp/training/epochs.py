@@ -18,6 +18,7 @@ from synsurp.progress import log, progress
 from synsurp.training.checkpoints import Checkpoint, RunState
 
 SECONDS_BETWEEN_CHECKPOINTS = 300.0
+_EXPLODED = 100  # times the clip, as the median norm of the gradients since the last checkpoint
 _WARM_UP = 0.03  # share of the steps
 _COOL_DOWN = {"trapezoid": 0.4, "triangle": 1 - _WARM_UP}
 
@@ -52,30 +53,30 @@ class Learner(ABC):
         """What the best epoch has least of."""
 
     def step(self, batch: np.ndarray, number: int, each: Map = map) -> Tensor:
-        """Make update `number`. The loss stays on the device, so nothing waits for it."""
+        """Make update `number`. The gradient's norm stays on the device, so nothing waits."""
         parts = self.parts(batch)
         # So a checkpoint needs no random state. torch's CPU generator reads only 32 bits of a seed.
         seeds = np.random.SeedSequence([self.seed, number]).generate_state(len(parts)).tolist()
         torch.manual_seed(seeds[0])
         weights = [weight for weight in self.model.train().parameters() if weight.requires_grad]
 
-        def loss_and_gradients(index: int) -> list[Tensor]:
+        def gradients(index: int) -> Any:
             with dropout_seed(seeds[index]):
                 loss = self.loss(parts[index])
-            return [loss.detach(), *torch.autograd.grad(loss, weights, materialize_grads=True)]
+            return torch.autograd.grad(loss, weights, materialize_grads=True)
 
         for weight in weights:
             weight.grad = torch.empty_like(weight) if weight.grad is None else weight.grad
         # In the order of the parts, whichever ends first, so that a run can be repeated.
-        sums: list[Any] = [weights[0].new_empty(()), *(weight.grad for weight in weights)]
-        for index, found in enumerate(each(loss_and_gradients, range(len(parts)))):
+        sums: list[Any] = [weight.grad for weight in weights]
+        for index, found in enumerate(each(gradients, range(len(parts)))):
             (torch._foreach_add_ if index else torch._foreach_copy_)(sums, found)
-        torch.nn.utils.clip_grad_norm_(weights, self.clip, foreach=True)
+        norm = torch.nn.utils.clip_grad_norm_(weights, self.clip, foreach=True)
         for optimiser in self.optimisers:
             for group in optimiser.param_groups:
                 group["lr"] = group["peak"] * self._share_of_peak(number)
         list(each(methodcaller("step"), self.optimisers))
-        return sums[0]
+        return norm
 
     def _share_of_peak(self, number: int) -> float:
         if self.schedule == "constant":
@@ -91,10 +92,21 @@ def run_epochs(learner: Learner, checkpoint: Checkpoint) -> RunState:
     if state.step:
         log(f"resuming after step {state.step} of {learner.steps}")
 
-    def require_finite(loss: float) -> None:
+    norms: list[Tensor] = []
+
+    def require_sound(loss: float = 0.0) -> None:
+        """Clipping keeps a model finite when its gradients explode, but it no longer learns."""
+        norm = float(torch.stack(norms).median()) if norms else 0.0
+        norms.clear()
         if not math.isfinite(loss) or not all(p.isfinite().all() for p in model.parameters()):
-            kept = f" The last good state is {checkpoint.path}." if checkpoint.path.exists() else ""
-            raise InputError(f"the loss diverged by step {state.step}; lower learning_rate.{kept}")
+            fault = "the loss diverged"
+        elif norm > _EXPLODED * learner.clip:
+            fault = f"the gradients exploded, to a norm of {norm:.0e},"
+        else:
+            return
+        kept = f" The last good state is {checkpoint.path}." if checkpoint.path.exists() else ""
+        advice = "lower learning_rate, or raise weight_decay"
+        raise InputError(f"{fault} by step {state.step}; {advice}.{kept}")
 
     saved_at = time.monotonic()
     for epoch in range(len(state.development_losses), learner.epochs):
@@ -103,15 +115,15 @@ def run_epochs(learner: Learner, checkpoint: Checkpoint) -> RunState:
         title = f"epoch {epoch + 1}"
         with workers(learner.workers) as each, progress(title, len(batches), done) as advance:
             for batch in batches[done:]:
-                loss = learner.step(batch, state.step, each)
+                norms.append(learner.step(batch, state.step, each))
                 state.step += 1
                 advance(1)
                 if time.monotonic() - saved_at > SECONDS_BETWEEN_CHECKPOINTS:
-                    require_finite(float(loss))
+                    require_sound()
                     checkpoint.save(state, model, optimisers)
                     saved_at = time.monotonic()
         held_out = learner.development_loss()
-        require_finite(held_out)
+        require_sound(held_out)
         if held_out < min(state.development_losses, default=math.inf):
             state.best_weights = {name: each.clone() for name, each in model.state_dict().items()}
         state.development_losses.append(held_out)
