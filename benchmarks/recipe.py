@@ -24,7 +24,7 @@ def main(device: str = "auto") -> None:
     for trial in TRIALS:
         changes = dict(zip(SETTINGS, trial, strict=True))
         for name in ("lstm", "transformer"):
-            folder = trained(name, corpus("bpe"), choose_device(device), **changes)
+            folder = trained(name, corpus("bpe"), choose_device(device), weight_decay=0, **changes)
             loss = training_summary(folder)["development_loss"]
             rows.append({"model": name, **changes, "development_loss": round(loss, 4)})
     write_table(pd.DataFrame(rows), PUBLISHED.parent / "recipe_trials.csv")
