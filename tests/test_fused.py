@@ -74,6 +74,7 @@ def test_workers_change_no_result_and_give_the_threads_back(name, monkeypatch):
     for one, other in zip(alone, sentences.search_sentences(model, texts, beam), strict=True):
         np.testing.assert_allclose(other.log_prefix, one.log_prefix, atol=1e-4)
     assert torch.get_num_threads() == threads
+    assert torch.backends.cudnn.allow_tf32
 
 
 def test_an_interrupted_search_stops_its_workers(monkeypatch):

@@ -10,7 +10,7 @@ from typing import Any
 
 import torch
 
-# Each holds the interpreter for about a sixth of its time, so more would wait for each other.
+# Each holds the interpreter between its kernels, so many would wait for each other.
 _MOST_WORKERS = 4
 
 Map = Callable[[Callable[[Any], Any], Sequence[Any]], Iterator[Any]]

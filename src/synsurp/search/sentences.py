@@ -67,7 +67,8 @@ def search_sentences(
             return _summarise(search, parses)
 
     searched: dict[int, WordBeams] = {}
-    with workers(min(count, len(batches)) or 1) as each:
+    # Around the workers too, since they would put back each other's cuDNN flags.
+    with fixed_weights(), workers(min(count, len(batches)) or 1) as each:
         try:
             for numbers, results in zip(batches, each(read, batches), strict=True):
                 searched.update(zip(numbers, results, strict=True))
@@ -94,9 +95,9 @@ def _batches(
     order = sorted(numbers, key=lambda number: sentences[number].pieces)  # to share prefixes
     needed = sum(_bytes_to_search(model.architecture, beam, length) for length in lengths)
     count = at_once * math.ceil(max(needed / room, len(order) / most) / at_once)
-    # Time goes with pieces, so each batch gets as many.
-    pieces = np.array(lengths)[order]
-    batch = (pieces.cumsum() - pieces / 2) * count // max(1, pieces.sum())
+    # Time goes with pieces and memory with sentences, so a batch's share of both is even.
+    load = np.array(lengths)[order] + sum(lengths) / max(1, len(lengths))
+    batch = (load.cumsum() - load / 2) * count // max(1, load.sum())
     parts = np.split(order, np.flatnonzero(np.diff(batch)) + 1)
     return [part.tolist() for part in parts if len(part)]
 
