@@ -22,10 +22,11 @@ from synsurp.backbone.classes import CLASSES, PieceClasses
 from synsurp.backbone.contexts import Contexts, fill, state_width
 from synsurp.models.architectures import Architecture, LegalActions
 from synsurp.models.batch import on_device, on_host, padded
+from synsurp.models.fused import Rows
 from synsurp.models.gold import GoldActions
 from synsurp.models.kernels import Linear
 from synsurp.models.stack_model import StackModel
-from synsurp.models.stepping import Bound, Stepper
+from synsurp.models.stepping import Stepper
 from synsurp.pretrained.loading import Pretrained
 from synsurp.pretrained.running import Runner
 from synsurp.progress import progress
@@ -136,13 +137,13 @@ class _ContextStepper(Stepper):
 
     def __init__(self, model: BackboneModel, rows: np.ndarray) -> None:
         super().__init__(model)
-        self.rows, self.bounds = rows, [Bound(self.piece_log_probs, 0.0)]  # it is cheap as it is
+        self.rows = rows
         self.pushed, self.hints = (part.contiguous() for part in model.project(rows).chunk(2, 1))
         self.evidence = model.evidence(rows)
         self.ceilings = on_host((self.evidence[0] - self.evidence[1]).amax(1))
 
     def _at(self, table: Tensor, rows: np.ndarray) -> Tensor:
-        return table.index_select(0, on_device(np.searchsorted(self.rows, rows), table))
+        return Rows(table, np.searchsorted(self.rows, rows)).gather()
 
     def features(self, outputs: Tensor, last_piece: np.ndarray, piece: np.ndarray) -> Tensor:
         rows = padded(np.where(piece < 0, last_piece + 1, piece))

@@ -28,7 +28,8 @@ class Bound(NamedTuple):
 
 
 class Stepper(ABC):
-    bounds: Sequence[Bound]  # loosest first; that one is taken for every hypothesis
+    # Loosest first; that one is taken for every hypothesis. None, if the exact score is cheap.
+    bounds: Sequence[Bound] = ()
 
     def __init__(self, model: "StackModel") -> None:
         self._model = model

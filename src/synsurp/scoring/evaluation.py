@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -30,13 +31,11 @@ def evaluate(
     count = len(treebank.split(split).bounds)
     trees = list(treebank.trees(split, np.linspace(0, count - 1, min(most, count)).astype(int)))
     model, sentences = _aligned(model, trees)
-    fitting = [each for each in sentences if len(each.pieces) <= model.architecture.most_pieces]
+    fits = [len(each.pieces) <= model.architecture.most_pieces for each in sentences]
+    fitting = list(compress(sentences, fits))
     with progress("evaluating", len(fitting)) as advance:
         found = iter(search_sentences(model, fitting, beam, advance=advance))
-    searched = [
-        next(found) if len(each.pieces) <= model.architecture.most_pieces else _UNREAD
-        for each in sentences
-    ]
+    searched = [next(found) if fit else _UNREAD for fit in fits]
     of_words, nats = -np.sum([each.log_prefix[-2:] for each in searched], axis=0)
     tokens = sum(len(tree.words()) for tree in trees)
     pieces = sum(len(each.pieces) for each in sentences)

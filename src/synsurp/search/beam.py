@@ -14,14 +14,15 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from synsurp.models.batch import on_device, on_host, padded, together_on_host
+from synsurp.models.fused import Rows
 from synsurp.models.legal import per_action
 from synsurp.models.stack_model import StackModel
 from synsurp.search.constraints import Constraint, brackets_after, word_of_piece
-from synsurp.search.derivations import Derivations
+from synsurp.search.derivations import Derivations, States
 from synsurp.search.moves import moves
 from synsurp.search.prefixes import ROOT, Prefixes, Upcoming
 from synsurp.search.settings import Beam
-from synsurp.search.shifts import kth_best, score_shifts
+from synsurp.search.shifts import first_estimate, kth_best, score_shifts
 from synsurp.search.store import NodeStore
 from synsurp.syntax.transitions import FINISH, REDUCE, SHIFT
 from synsurp.text.alignment import Aligned
@@ -76,7 +77,7 @@ class BeamSearch:
         zeros = np.zeros_like(prefix)
         live = Hypotheses(prefix, zeros.astype(np.float32), zeros, node[source])
         while len(source):
-            outputs = outputs.index_select(0, on_device(padded(source), outputs))
+            outputs = Rows(outputs, padded(source)).gather()
             live, outputs, source = self._advance(*self._step(live, outputs), outputs)
             yield
 
@@ -89,11 +90,12 @@ class BeamSearch:
         """Choose who goes on, and by which action; and find the prefixes whose search is over."""
         upcoming, k = self.prefixes[live.prefix], self.beam.action_beam
         features = self.stepper.features(outputs, upcoming.last_piece, upcoming.piece)
-        scores = self._action_scores(live, features, upcoming)
+        state = self.derivations[live.row]
+        scores = self._action_scores(live, state, features, upcoming)
         # Two actions finish a hypothesis's search for this piece: SHIFT, and one that ends it all.
         finishing = scores[:, : FINISH + 1].clone()
         brackets_at_end = int(self.last_action == REDUCE)
-        can_end = upcoming.at_end & (self.derivations[live.row].open_brackets == brackets_at_end)
+        can_end = upcoming.at_end & (state.open_brackets == brackets_at_end)
         scores[:, SHIFT] = -torch.inf
         scores[:, self.last_action].masked_fill_(on_device(can_end, features), -torch.inf)
 
@@ -109,7 +111,7 @@ class BeamSearch:
         structural = F.pad(scores, (0, 0, 0, 1), value=-torch.inf)
         structural = F.embedding(on_device(hypothesis, features), structural).flatten(1)
         top = structural.topk(min(k, structural.shape[1]), sorted=False)
-        loosest = self.stepper.bounds[0].compute(features, padded(upcoming.piece.clip(min=0)))
+        loosest = first_estimate(self.stepper, features, padded(upcoming.piece.clip(min=0)))
         # The indices travel as the bits of floats.
         best, choice, finishes, of_piece = together_on_host(
             top.values, top.indices.int().view(torch.float32), finishing, loosest[: len(can_end)]
@@ -142,10 +144,11 @@ class BeamSearch:
         chosen = live.take(hypothesis[goes_on.nonzero()[0], slot])
         return chosen._replace(score=best[goes_on]), action, active[~goes_on.any(1)]
 
-    def _action_scores(self, live: Hypotheses, features: Tensor, upcoming: Upcoming) -> Tensor:
+    def _action_scores(
+        self, live: Hypotheses, state: States, features: Tensor, upcoming: Upcoming
+    ) -> Tensor:
         """[live, actions] each hypothesis's score after each action, a SHIFT without its piece."""
-        model, state = self.model, self.derivations[live.row]
-        bracket = self.derivations[state.bracket]
+        model, bracket = self.model, self.derivations[state.bracket]
         allowed, possible = moves(
             model.architecture, self.beam.caps, self.published, state, bracket, upcoming
         )

@@ -3,7 +3,8 @@
 import numpy as np
 from torch import Tensor
 
-from synsurp.models.batch import on_device, on_host
+from synsurp.models.batch import on_host
+from synsurp.models.fused import Rows
 from synsurp.models.stepping import Stepper
 
 _SLACK = 1e-4  # nats; keeps a bound above the exact score despite rounding
@@ -14,6 +15,12 @@ def kth_best(scores: np.ndarray, k: int) -> np.ndarray:
     if scores.shape[1] < k:
         return np.full((len(scores), 1), -np.inf, scores.dtype)
     return np.partition(scores, -k)[:, -k, None]
+
+
+def first_estimate(stepper: Stepper, features: Tensor, piece: np.ndarray) -> Tensor:
+    """[rows] the loosest bound on each piece, or its exact score if the stepper has no bounds."""
+    compute = stepper.bounds[0].compute if stepper.bounds else stepper.piece_log_probs
+    return compute(features, piece)
 
 
 def score_shifts(
@@ -30,16 +37,18 @@ def score_shifts(
     """Add the piece to `before`, or give -inf where that cannot change the beam.
 
     before, hypothesis: [prefixes, most] scores without the piece; rows of `features`, `piece`
-    loosest: [prefixes, most] the stepper's first bound on the piece
+    loosest: [prefixes, most] the `first_estimate` of the piece
     finished: [prefixes, word beam] scores of the finished hypotheses, best first
     rival: [prefixes, 1] what a candidate must beat to be in the action beam
     """
+    if not stepper.bounds:
+        return before + loosest
     threshold = finished[:, -1:]
     exact, bound = np.full_like(before, -np.inf), before + loosest + _SLACK
 
     def inputs(cells: np.ndarray) -> tuple[Tensor, np.ndarray]:
         rows = hypothesis[cells]
-        return features.index_select(0, on_device(rows, features)), piece[rows]
+        return Rows(features, rows).gather(), piece[rows]
 
     def could_be_kept(known: np.ndarray) -> np.ndarray:
         """The candidates whose bound would finish and be kept, were the scores `known`."""
