@@ -37,7 +37,7 @@ def test_every_output_says_simulated(demo):
         list(results.glob("tables/*.csv")),
         list(results.rglob("surprisal.parquet")),
     )
-    assert (len(tables), len(surprisals)) == (16, 17)
+    assert (len(tables), len(surprisals)) == (17, 17)
     assert {note for path in tables for note in pd.read_csv(path)["note"]} == {"simulated"}
     assert {read_record(path)["note"] for path in surprisals} == {"simulated"}
 

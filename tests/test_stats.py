@@ -96,6 +96,21 @@ def test_power_and_nested_tests_equal_a_plain_rscript(lab):
     assert 0 < held_out["a"] < 1.2 * power["delta_loglik_per_token"]
     difference = tables["heldout_pairs"]["delta_loglik_per_token"].item()
     assert difference == pytest.approx(held_out["a"] - held_out["b"])
+    assert tables["between_seeds"].empty
+
+
+def test_seeds_are_tested_against_each_other_as_a_plain_rscript_does(lab):
+    files = {"twins": [lab / "a.csv", lab / "b.csv"], "single": lab / "a.csv"}
+    tables = synsurp.compare(lab / "gaze.csv", files, frequency=lab / "frequency.csv")
+    tests = tables["between_seeds"]
+    assert tests[["model", "base_seed", "added_seed"]].to_numpy().tolist() == [
+        ["twins", 0, 1],
+        ["twins", 1, 0],
+    ]
+    assert tests["chi_square"][0] == pytest.approx(rscript(PLAIN_STUDY_1, lab)[2], rel=1e-4)
+    # Both are the truth with noise, so neither is better, and yet each adds to the other.
+    assert (tests["chi_square"] > 6).all()
+    assert set(tests["sign"]) == {"positive"}
 
 
 def test_units_and_names_change_nothing(lab):

@@ -1,8 +1,7 @@
 """Study 1's tables: how much each model adds to a baseline regression of reading times."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping
-from itertools import permutations
+from collections.abc import Hashable, Mapping
 from typing import Any
 
 import numpy as np
@@ -13,11 +12,12 @@ from synsurp.corpora.reading_times import ReadingTimes, measured
 from synsurp.corpora.words import KEY
 from synsurp.errors import InputError
 from synsurp.progress import log, progress
-from synsurp.stats.comparison import Comparison, baseline_for, holm
+from synsurp.stats.comparison import Comparison, baseline_for
 from synsurp.stats.curves import curve
 from synsurp.stats.design import RESPONSE, values_of
 from synsurp.stats.formulas import Formula, Variable
 from synsurp.stats.held_out import held_out_tables
+from synsurp.stats.nested import between_models, between_seeds, with_holm
 from synsurp.stats.predictors import describe_times, exclude, measures_at, story_of, with_variables
 from synsurp.stats.settings import Analysis
 from synsurp.stats.surprisal_files import Run
@@ -26,7 +26,6 @@ from synsurp.units import BITS_PER_NAT
 
 UNIGRAM = Run("unigram", 0)
 _FEWEST_ROWS = 30  # of a subset by sentence length
-_NESTED = ["chi_square", "chi_square_with_slopes", "df", "p", "converged", "singular", "cause"]
 
 
 def rows_to_fit(
@@ -88,20 +87,18 @@ def analyse(
                 labels = {"model": run.model, "seed": run.seed, "subset": name}
                 power.append(labels | predictive_power(subset, run))
                 advance(1)
-            for test in _nested_tests(subset, means):
+            for test in between_models(subset, means):
                 nested.append({"subset": name} | test)
                 advance(1)
     everything = subsets["all"]
     log(story_of([*account, ("trimmed residuals", len(everything.rows))]))
     lost = pd.DataFrame(exclusions, columns=["subset", "step", "rows_left"])
     lost.insert(2, "rows_lost", -lost.groupby("subset")["rows_left"].diff().fillna(0).astype(int))
-    tests = pd.DataFrame(nested).astype({"df": "Int64"})
-    families = tests.groupby(["subset", tests["base"] == "baseline"])
-    tests.insert(tests.columns.get_loc("p") + 1, "p_holm", families["p"].transform(holm))
     curves = [labelled(curve(everything, key), model=model) for model, key in means.items()]
     return {
         "ppp": pd.DataFrame(power).astype({"df": "Int64"}),
-        "nested": tests,
+        "nested": with_holm(pd.DataFrame(nested)),
+        "between_seeds": between_seeds(everything, list(runs)),
         "exclusions": lost,
         **held_out_tables(everything, means),
         **_fit_tables(subsets, list(runs)),
@@ -113,16 +110,6 @@ def predictive_power(subset: Comparison, model: Hashable) -> dict[str, Any]:
     test, rows = subset.test(model), len(subset.rows)
     gain = test.pop("delta_loglik")
     return {"n": rows, "delta_loglik": gain, "delta_loglik_per_token": gain / rows, **test}
-
-
-def _nested_tests(subset: Comparison, models: Mapping[str, Run]) -> Iterator[dict[str, Any]]:
-    """What `added` explains beyond `base`, for each model and the baseline, in both directions."""
-    pairs = [*((None, name) for name in models), *permutations(models, 2)]
-    for base, added in pairs:
-        test = subset.test(models[added], None if base is None else models[base])
-        sign = "positive" if test["slope"] > 0 else "negative" if test["slope"] < 0 else ""
-        labels = {"base": "baseline" if base is None else base, "added": added}
-        yield labels | {key: test[key] for key in _NESTED} | {"sign": sign}
 
 
 def _fit_tables(subsets: Mapping[str, Comparison], runs: list[Run]) -> dict[str, pd.DataFrame]:

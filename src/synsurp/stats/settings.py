@@ -11,6 +11,7 @@ from synsurp.stats.formulas import Formula, Term, distinct, parse_formula
 ANALYSIS_TABLES = (
     "ppp",
     "nested",
+    "between_seeds",
     "exclusions",
     "heldout",
     "heldout_pairs",
