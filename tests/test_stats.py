@@ -228,6 +228,8 @@ def test_effects_and_intervals_equal_scipys_and_incomplete_pairs_leave():
     assert (mean["n_items"], mean["n_dropped"]) == (24, 1)
     assert mean["estimate"] == pytest.approx(by_item.mean())
     assert [mean["lower"], mean["upper"]] == pytest.approx(list(interval), abs=0.02)
+    by_seed = rows.query("item != '0'").pivot_table("value", "seed", "ambiguous")
+    assert mean["sd_over_seeds"] == pytest.approx((by_seed[True] - by_seed[False]).std())
     found = items.query("region == 'mean'").set_index("item")["estimate"]
     assert found.to_dict() == pytest.approx(by_item.to_dict())
 

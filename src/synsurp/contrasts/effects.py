@@ -35,9 +35,13 @@ def contrast_tables(
     found = []
     for scorer, seeds in values.items():
         for suite in suites:
-            observed = pd.concat(suite.by_region(each, column) for each in seeds)
+            observed = of_all_seeds([suite.by_region(each, column) for each in seeds])
             found.append(labelled_effects(suite, observed, scorer, unit))
     return pd.concat(each[0] for each in found), pd.concat(each[1] for each in found)
+
+
+def of_all_seeds(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat(table.assign(seed=seed) for seed, table in enumerate(tables))
 
 
 def labelled_effects(
@@ -50,28 +54,34 @@ def labelled_effects(
 def effects(
     observed: pd.DataFrame, contrasts: Mapping[str, Weights], summary: str
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Each contrast by region, and by item too, from CELL, region and value.
+    """Each contrast by region, and by item too, from CELL, region, value and perhaps seed.
 
     Values of several seeds or readers are pooled. An item with a missing one is left out.
+    With several seeds, `sd_over_seeds` is the spread of their own estimates on the same items.
     """
     overall: list[tuple[Any, ...]] = []
     by_item: list[tuple[Any, ...]] = []
     # A first word has no predicted time, in any item.
     regions = sorted(observed.dropna()["region"].unique()) or sorted(observed["region"].unique())
     observed = observed[observed["region"].isin(regions)]
-    sums = observed.groupby([*CELL, "region"])["value"].agg(["sum", "count"])
+    observed = observed.assign(seed=observed.get("seed", 0))
+    sums = observed.groupby(["seed", *CELL, "region"])["value"].agg(["sum", "count"])
+    seeds, deviations = observed["seed"].unique(), []
     for name, weights in contrasts.items():
         rows = observed[observed["condition"].isin(list(weights))]
         incomplete = set(rows.loc[rows["value"].isna(), "item"])
         items = sorted(set(rows["item"]) - incomplete, key=lambda item: (len(item), item))
-        cells = pd.MultiIndex.from_product([items, list(weights), regions])
-        totals = sums.reindex(cells, fill_value=0).to_numpy(float)
-        totals = totals.reshape(len(items), len(weights), len(regions), 2)
+        cells = pd.MultiIndex.from_product([seeds, items, list(weights), regions])
+        by_seed = sums.reindex(cells, fill_value=0).to_numpy(float)
+        by_seed = by_seed.reshape(len(seeds), len(items), len(weights), len(regions), 2)
+        totals = by_seed.sum(0)
         resampled = np.tensordot(_times_drawn(len(items)), totals, axes=1)
-        estimate, of_items, spread = (
+        estimate, of_items, of_seeds, spread = (
             _weighted(each, list(weights.values()), summary)
-            for each in (totals.sum(0), totals, resampled)
+            for each in (totals.sum(0), totals, by_seed.sum(1), resampled)
         )
+        if len(seeds) > 1:
+            deviations += of_seeds.std(0, ddof=1).tolist()
         lower, upper = np.percentile(spread, [2.5, 97.5], axis=0)
         for at, region in enumerate([*map(str, regions), summary]):
             interval = lower[at], upper[at]
@@ -79,7 +89,10 @@ def effects(
             by_item += [
                 (name, item, region, own[at]) for item, own in zip(items, of_items, strict=True)
             ]
-    return pd.DataFrame(overall, columns=SUMMARY), pd.DataFrame(by_item, columns=BY_ITEM)
+    table = pd.DataFrame(overall, columns=SUMMARY)
+    if deviations:
+        table["sd_over_seeds"] = deviations
+    return table, pd.DataFrame(by_item, columns=BY_ITEM)
 
 
 def accuracies(suite: Suite, seeds: Sequence[pd.DataFrame]) -> pd.DataFrame:

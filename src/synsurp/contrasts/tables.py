@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from synsurp.contrasts.effects import ACCURACY, Scorer, accuracies, labelled_effects
+from synsurp.contrasts.effects import ACCURACY, Scorer, accuracies, labelled_effects, of_all_seeds
 from synsurp.contrasts.suites import CELL, Suite
 from synsurp.corpora.words import KEY, with_sentences
 from synsurp.errors import InputError
@@ -30,7 +30,7 @@ def surprisal_tables(
     for scorer, seeds in scored.items():
         for suite, text in zip(suites, texts, strict=True):
             by_seed = [suite.by_region(each, "surprisal_bits") for each in seeds]
-            rows, names = pd.concat(by_seed), {"suite": suite.name, "model": scorer.model}
+            rows, names = of_all_seeds(by_seed), {"suite": suite.name, "model": scorer.model}
             means = rows.groupby([*CELL, "region"], sort=False)["value"].mean()
             table = means.to_frame("surprisal_bits").join(text.rename("text")).reset_index()
             table.insert(3, "region_name", table["region"].map(suite.regions))
