@@ -14,9 +14,9 @@ from synsurp.corpora.words import KEY, word_rows
 from synsurp.errors import InputError
 from synsurp.simulation.nulls import simulated_p
 from synsurp.stats import lme4
-from synsurp.stats.comparison import holm
 from synsurp.stats.formulas import parse_formula
 from synsurp.stats.settings import Analysis
+from synsurp.stats.significance import holm
 
 TIMES = ROOT / "tests/inputs/times"
 COLUMNS = {"reader": "Subject", "word_index": "Position", "time": "RT", "freq": "LogFreq"}

@@ -13,7 +13,7 @@ from workflows import Project
 from synsurp.tables.writing import read_record
 
 STUDY_1 = Counter(regress=1, study1_table=8, draw=4, recovery=1)
-FILLERS = Counter(effects_in_ms=1, study2_table=2, draw=2)
+FILLERS = Counter(effects_in_ms=1, study2_table=3, draw=2)
 STUDY_2 = FILLERS + Counter(effects_in_bits=1, parses=1)
 RECORD = Counter(provenance=1)
 
@@ -37,7 +37,7 @@ def test_every_output_says_simulated(demo):
         list(results.glob("tables/*.csv")),
         list(results.rglob("surprisal.parquet")),
     )
-    assert (len(tables), len(surprisals)) == (17, 17)
+    assert (len(tables), len(surprisals)) == (18, 17)
     assert {note for path in tables for note in pd.read_csv(path)["note"]} == {"simulated"}
     assert {read_record(path)["note"] for path in surprisals} == {"simulated"}
 

@@ -22,10 +22,11 @@ from synsurp.simulation.recovery import filler_checks
 from synsurp.simulation.settings import SimulatedReaders
 from synsurp.stats.comparison import Comparison
 from synsurp.stats.fillers import Fillers, predicted_times
-from synsurp.stats.held_out import DETECTABLE_ERRORS, mean_per_row, sign_flip_p
+from synsurp.stats.held_out import mean_per_row
 from synsurp.stats.predictive_power import rows_to_fit
 from synsurp.stats.predictors import describe_times, describe_words, measures_at
 from synsurp.stats.settings import RULES, Analysis, FillerAnalysis
+from synsurp.stats.significance import DETECTABLE_ERRORS, sign_flip_p
 from synsurp.tables.writing import write_table
 
 PLANTED = SimulatedReaders(readers=12, sentences=40)

@@ -3,11 +3,17 @@
 TWO = CONFIG.study2
 SWEPT = [*TWO.swept, *TWO.references]
 WIDEST = [max(TWO.word_beams)]
-EFFECT_TABLES = ["gpe", "gpe_items"]
+EFFECT_TABLES = ["gpe", "gpe_items", "gpe_differences"]
+
+
+def sources_of(table):
+    """Readers have no beam."""
+    return ["bits", "ms"] + ["human"] * (table != "gpe_differences")
 
 
 def effects(source):
-    return [f"{OUT}/fits/{source}/{table}.csv" for table in EFFECT_TABLES]
+    own = [table for table in EFFECT_TABLES if source in sources_of(table)]
+    return [f"{OUT}/fits/{source}/{table}.csv" for table in own]
 
 
 rule items:
@@ -98,7 +104,7 @@ rule human_effects:
 
 use rule models as study2_table with:
     input:
-        parts=[f"{OUT}/fits/{source}/{{table}}.csv" for source in ("bits", "ms", "human")],
+        parts=lambda w: [f"{OUT}/fits/{source}/{w.table}.csv" for source in sources_of(w.table)],
     output:
         reported_table("{table}", "Study 2", caption="study2"),
     log:

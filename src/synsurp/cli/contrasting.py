@@ -7,7 +7,15 @@ from synsurp.cli.options import Device, FrequencyColumn, roles, values_by_key
 from synsurp.cli.scoring import RegionMarks, SplitSentences
 from synsurp.errors import InputError
 
-_TABLES = ("regions", "contrasts", "contrast_items", "predictions", "filler_fit", "correlations")
+_TABLES = (
+    "regions",
+    "contrasts",
+    "contrast_items",
+    "beam_differences",
+    "predictions",
+    "filler_fit",
+    "correlations",
+)
 _MOST_PRINTED = 40  # rows
 
 

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from synsurp.contrasts.beam_differences import beam_differences
 from synsurp.contrasts.designs import read_suites
 from synsurp.contrasts.effects import Scorer, contrast_tables, correlations, labelled_effects
 from synsurp.contrasts.humans import TimeColumns, read_item_times
 from synsurp.contrasts.milliseconds import NO_SURPRISAL, Conversion
 from synsurp.contrasts.settings import ItemLayout
-from synsurp.contrasts.suites import Suite
 from synsurp.contrasts.tables import surprisal_tables, words_of
 from synsurp.corpora import sap
 from synsurp.corpora.corpus_settings import ReadingCorpus
@@ -76,7 +76,9 @@ def contrast(
         score, searches = open_scorer(name, device)
         for beam in beams if searches else beams[:1]:
             scored[Scorer(str(name), beam.word_beam * searches)] = [score(s, beam) for s in stimuli]
-    tables = surprisal_tables(suites, {scorer: own[:1] for scorer, own in scored.items()})
+    bits = {scorer: own[:1] for scorer, own in scored.items()}
+    tables = surprisal_tables(suites, bits)
+    measures = [(bits, "surprisal_bits", "bits")]
     more = [
         labelled_effects(suite, readers[suite.name], Scorer("human"), "ms")
         for suite in suites
@@ -85,12 +87,15 @@ def contrast(
     if fillers:
         on_fillers = {scorer: own[1] for scorer, own in scored.items()}
         conversion = Conversion(corpus, on_fillers, stimuli[0].table, counts, FillerAnalysis())
-        more.insert(0, list(_in_ms(suites, scored, conversion)))
+        measures.append((_in_ms(bits, conversion), "time", "ms"))
+        more.insert(0, list(contrast_tables(suites, *measures[-1])))
         fits = [{"model": s.model, "beam": s.beam} | conversion.fits[s] for s in scored]
         tables["filler_fit"] = pd.DataFrame(fits)
     for place, title in enumerate(["contrasts", "contrast_items"]):
         rows = pd.concat([tables[title], *(each[place] for each in more)])
         tables[title] = rows.drop(columns="forced")
+    if len(scored) > len(names):
+        tables["beam_differences"] = pd.concat(beam_differences(suites, *each) for each in measures)
     if readers:
         tables["correlations"] = correlations(tables["contrast_items"])
     return {title: table.reset_index(drop=True) for title, table in tables.items()}
@@ -108,8 +113,7 @@ def _read_fillers(
 
 
 def _in_ms(
-    suites: Sequence[Suite], scored: Mapping[Scorer, list[pd.DataFrame]], conversion: Conversion
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    times = {scorer: list(conversion.predict(scorer, own[:1])) for scorer, own in scored.items()}
-    times[Scorer(NO_SURPRISAL)] = [conversion.without_surprisal()]
-    return contrast_tables(suites, times, "time", "ms")
+    bits: Mapping[Scorer, list[pd.DataFrame]], conversion: Conversion
+) -> dict[Scorer, list[pd.DataFrame]]:
+    times = {scorer: list(conversion.predict(scorer, own)) for scorer, own in bits.items()}
+    return times | {Scorer(NO_SURPRISAL): [conversion.without_surprisal()]}

@@ -1,17 +1,22 @@
 """Study 2 as contrasts: its suites, and its own names for their columns."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
 
+from synsurp.contrasts.beam_differences import beam_differences
 from synsurp.contrasts.designs import suites_of_pairs
-from synsurp.contrasts.suites import Suite
+from synsurp.contrasts.effects import Scorer, contrast_tables
 from synsurp.tables.writing import write_table
 
 
-def load_pairs(path: Path) -> list[Suite]:
-    return suites_of_pairs(pd.read_parquet(path), path)
+def effect_tables(
+    pairs: Path, values: Mapping[Scorer, Sequence[pd.DataFrame]], column: str, unit: str
+) -> list[pd.DataFrame]:
+    """The effects, those of each item, and the differences between beams."""
+    arguments = suites_of_pairs(pd.read_parquet(pairs), pairs), values, column, unit
+    return [*contrast_tables(*arguments), beam_differences(*arguments).drop(columns="region")]
 
 
 def write_effects(tables: Iterable[pd.DataFrame], note: str, paths: Iterable[Path]) -> None:

@@ -1,8 +1,8 @@
 from collections import defaultdict
 from pathlib import Path
 
-from synsurp.contrasts.effects import Scorer, contrast_tables
-from synsurp.contrasts.garden_paths import load_pairs, write_effects
+from synsurp.contrasts.effects import Scorer
+from synsurp.contrasts.garden_paths import effect_tables, write_effects
 from synsurp.stats.surprisal_files import read_runs
 
 
@@ -12,6 +12,4 @@ def run(items: Path, free: list[Path], forced: list[Path], note: str, outputs: l
     for is_forced, paths in (False, free), (True, forced):
         for each, words in read_runs(paths).items():
             scored[Scorer(each.model, each.beam, is_forced)].append(words)
-    write_effects(
-        contrast_tables(load_pairs(items), scored, "surprisal_bits", "bits"), note, outputs
-    )
+    write_effects(effect_tables(items, scored, "surprisal_bits", "bits"), note, outputs)

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from synsurp.contrasts.effects import Scorer, contrast_tables
-from synsurp.contrasts.garden_paths import load_pairs, write_effects
+from synsurp.contrasts.effects import Scorer
+from synsurp.contrasts.garden_paths import effect_tables, write_effects
 from synsurp.contrasts.milliseconds import NO_SURPRISAL, Conversion
 from synsurp.corpora.corpus_settings import FrequencyColumns
 from synsurp.corpora.frequency import read_counts
@@ -43,6 +43,6 @@ def run(
             ):
                 predicted[Scorer(each.model, each.beam, is_forced)].append(table)
             advance(1)
-    write_effects(contrast_tables(load_pairs(items), predicted, "time", "ms"), note, outputs[:2])
+    write_effects(effect_tables(items, predicted, "time", "ms"), note, outputs[:-1])
     fits = pd.DataFrame(each._asdict() | conversion.fits[each] for each in runs)
-    write_table(fits.assign(note=note), outputs[2])
+    write_table(fits.assign(note=note), outputs[-1])

@@ -147,9 +147,3 @@ def _of_model(term: Term, place: int) -> Term:
 
 def _gain(smaller: Fitted, larger: Fitted) -> float:
     return max(0.0, larger.fit.log_likelihood - smaller.fit.log_likelihood)
-
-
-def holm(p: pd.Series) -> pd.Series:
-    """Holm's correction for as many tests as have a p."""
-    ordered = p.dropna().sort_values()
-    return (ordered * np.arange(len(ordered), 0, -1)).cummax().clip(upper=1).reindex(p.index)

@@ -9,14 +9,12 @@ from scipy.stats import norm
 
 from synsurp.corpora.words import SENTENCE
 from synsurp.stats import lme4
-from synsurp.stats.comparison import Comparison, holm
+from synsurp.stats.comparison import Comparison
 from synsurp.stats.design import RESPONSE
 from synsurp.stats.settings import has_measure
+from synsurp.stats.significance import DETECTABLE_ERRORS, TO_REJECT, holm, sign_flip_p
 
-_FLIPS_AT_ONCE = 2**22
 _OUTCOME = ["n", "delta_loglik_per_token", "lower", "upper", "detectable", "p"]
-_TO_REJECT = 1.96  # standard errors, two-sided at .05
-DETECTABLE_ERRORS = _TO_REJECT + 0.84  # a true difference of so many is found 80% of the time
 
 
 def held_out_tables(
@@ -45,7 +43,7 @@ def held_out_tables(
     def test(gains: np.ndarray) -> tuple[float, ...]:
         mean, error = mean_per_row(gains, rows)
         p = sign_flip_p(gains, analysis.permutations) if np.abs(gains).max() > 1e-6 else np.nan
-        interval = mean - _TO_REJECT * error, mean + _TO_REJECT * error
+        interval = mean - TO_REJECT * error, mean + TO_REJECT * error
         return len(sentence), mean, *interval, DETECTABLE_ERRORS * error, p
 
     alone, pairs = [], []
@@ -69,14 +67,3 @@ def mean_per_row(gains: np.ndarray, rows: np.ndarray) -> tuple[float, float]:
     """From each sentence's gain and count of rows; with its standard error over sentences."""
     mean = gains.sum() / rows.sum()
     return mean, np.sqrt(len(rows)) * (gains - mean * rows).std(ddof=1) / rows.sum()
-
-
-def sign_flip_p(differences: np.ndarray, permutations: int) -> float:
-    """Two-sided: how often random signs give a sum as far from zero as the observed one."""
-    random, extreme = np.random.default_rng(0), 0
-    observed = abs(differences.sum()) * (1 - 1e-12)
-    block = max(1, _FLIPS_AT_ONCE // len(differences))
-    for done in range(0, permutations, block):
-        signs = random.choice([-1.0, 1.0], (min(block, permutations - done), len(differences)))
-        extreme += int((np.abs(signs @ differences) >= observed).sum())
-    return (extreme + 1) / (permutations + 1)

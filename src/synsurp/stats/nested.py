@@ -6,7 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from synsurp.stats.comparison import Comparison, holm
+from synsurp.stats.comparison import Comparison
+from synsurp.stats.significance import holm
 from synsurp.stats.surprisal_files import Run
 
 _OUTCOME = ["chi_square", "chi_square_with_slopes", "df", "p", "converged", "singular", "cause"]

@@ -10,7 +10,7 @@ from synsurp.stats.settings import ANALYSIS_TABLES
 from synsurp.study.config import Config, Model
 from synsurp.study.inputs import Inputs
 
-STUDY2_TABLES = ("gpe", "gpe_items", "filler_fit", "parses")
+STUDY2_TABLES = ("gpe", "gpe_items", "gpe_differences", "filler_fit", "parses")
 SUITE_TABLES = ("regions", "contrasts", "predictions")
 # The one table that each figure is drawn from.
 FIGURES = {

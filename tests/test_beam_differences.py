@@ -1,0 +1,85 @@
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import synsurp
+from synsurp.contrasts.beam_differences import beam_differences
+from synsurp.contrasts.effects import Scorer
+from synsurp.contrasts.suites import Sentence, Suite
+
+FORCED = Scorer("m", 50, forced=True)
+SCORERS = [Scorer("m", 1), Scorer("m", 5), Scorer("m", 10), Scorer("m", 50), FORCED, Scorer("lstm")]
+
+
+def suite_of(items):
+    sentences = [
+        Sentence(str(item), condition, ["x", "y"], [0, 1], f"{item}{condition}")
+        for item, condition in product(range(items), "ab")
+    ]
+    return Suite("s", "", sentences, {0: "x", 1: "y"}, "mean", {"a - b": {"a": 1, "b": -1}})
+
+
+def differences(bits):
+    """From [seed, item, condition, region] for each scorer."""
+    suite = suite_of(next(iter(bits.values())).shape[1])
+    values = {
+        scorer: [suite.words().assign(bits=seed.ravel()) for seed in own]
+        for scorer, own in bits.items()
+    }
+    return beam_differences([suite], values, "bits", "bits").set_index("comparison")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_differences_equal_arithmetic_and_every_flip_of_signs(seed):
+    random = np.random.default_rng(seed)
+    bits = {scorer: random.normal(size=(2, 9, 2, 2)) for scorer in SCORERS}
+    found = differences(bits)
+    effect = {scorer: (own[:, :, 0] - own[:, :, 1]).mean(-1) for scorer, own in bits.items()}
+    compared = {f"beam {beam}": effect[Scorer("m", beam)] for beam in (1, 5, 10)}
+    compared |= {"narrow": (compared["beam 1"] + compared["beam 5"]) / 2, "forced": effect[FORCED]}
+    assert sorted(found.index) == sorted(compared)
+    signs = np.array(list(product([-1, 1], repeat=9)))
+    for name, own in compared.items():
+        paired, row = own - effect[Scorer("m", 50)], found.loc[name]
+        items = paired.mean(0)
+        assert row["estimate"] == pytest.approx(items.mean())
+        assert row["sd_over_seeds"] == pytest.approx(paired.mean(1).std(ddof=1))
+        assert row["detectable"] == pytest.approx(2.8 * items.std(ddof=1) / 3)
+        exact = np.mean(np.abs(signs @ items) >= abs(items.sum()) - 1e-9)
+        assert row["p"] == pytest.approx(exact, abs=0.02)
+
+
+def test_a_small_shift_is_found_among_items_that_differ_widely():
+    random = np.random.default_rng(0)
+    wide = 10 * random.normal(size=(1, 24, 2, 2))
+    narrow = wide + random.uniform(-0.05, 0.05, wide.shape)
+    narrow[:, :, 0] += 0.2
+    row = differences({Scorer("m", 1): narrow, Scorer("m", 50): wide}).loc["beam 1"]
+    assert 0.1 < row["lower"] < row["upper"] < 0.3
+    assert row["p"] < 0.001
+
+
+def test_an_emptied_beam_takes_its_item_out_of_both_sides():
+    random = np.random.default_rng(0)
+    free = random.normal(size=(2, 5, 2, 2))
+    forced = free + np.array([[1.0], [0.0]])
+    forced[1, 3, 0, 1] = np.nan
+    row = differences({Scorer("m", 50): free, FORCED: forced}).loc["forced"]
+    assert (row["estimate"], row["n_items"], row["n_dropped"]) == (pytest.approx(1), 4, 1)
+
+
+def test_contrast_compares_beams_when_it_has_several(toy_folder):
+    items = pd.DataFrame(
+        {
+            "item": [1, 1, 2, 2],
+            "condition": ["a", "b"] * 2,
+            "sentence": ["the dog ran", "the old ran", "a cat sang", "cat a sang"],
+            "critical": 3,
+        }
+    )
+    assert "beam_differences" not in synsurp.contrast(items, toy_folder, spillover=0)
+    tables = synsurp.contrast(items, toy_folder, spillover=0, word_beam=[1, 4])
+    effect = tables["contrasts"].query("region == 'mean'").set_index("beam")["estimate"]
+    assert tables["beam_differences"]["estimate"].item() == pytest.approx(effect[1] - effect[4])
