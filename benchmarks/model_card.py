@@ -11,6 +11,7 @@ import typer
 from workloads import PUBLISHED, corpus, gaze_durations, power_on_zuco
 
 import synsurp
+from synsurp.contrasts.syntaxgym import averaged_suites
 from synsurp.corpora.sources import data_folder
 from synsurp.corpora.words import Stimuli
 from synsurp.models.storage import load_model
@@ -24,7 +25,6 @@ from synsurp.text.spacing import as_shown
 
 GPT2 = "hf:openai-community/gpt2"
 NR_TOKENS = 7776  # with hyphens kept whole, as the authors count them
-NOT_AVERAGED = ["fgd-embed3", "fgd-embed4", "nn-nv-rpl"]  # by Hu et al. (2020)
 Measures = Iterator[tuple[str, float]]
 
 
@@ -62,8 +62,7 @@ def on_garden_paths(model: str) -> Measures:
 
 def on_syntaxgym(model: str) -> Measures:
     held = synsurp.contrast(data_folder() / "syntaxgym", model)["predictions"]
-    first = held[~held["suite"].isin(NOT_AVERAGED)].drop_duplicates("suite")
-    yield "SyntaxGym accuracy", 100 * first["accuracy"].mean()
+    yield "SyntaxGym accuracy", 100 * averaged_suites(held).mean()
 
 
 PARTS: dict[str, Callable[[str], Measures]] = {

@@ -55,7 +55,7 @@ def test_a_bad_setting_is_refused_by_name(key, value, message):
 
 @pytest.mark.parametrize(
     ("study", "trainings", "scorings"),
-    [("open-small", 14, 125), ("open-medium", 14, 143), ("open", 23, 252), ("paper", 23, 149)],
+    [("open-small", 14, 125), ("open-medium", 14, 149), ("open", 23, 267), ("paper", 23, 149)],
 )
 def test_each_study_builds_its_whole_grid(tmp_path, study, trainings, scorings):
     jobs = Project(tmp_path).pending("--configfile", f"workflow/studies/{study}.yaml")

@@ -70,7 +70,7 @@ study1:
   analyses:
     default: {}
     published: {corpora: [zuco]} # its rules are about ZuCo's screen
-  models: [lstm, transformer, rnng, rnng-nocomp, cag, cag-nocomp, rnng-gpt2, gpt2]
+  models: [lstm, transformer, rnng, rnng-nocomp, cag, cag-nocomp, rnng-lc, rnng-gpt2, gpt2]
 
 study2:
   model: [rnng-lc, rnng-gpt2]

@@ -4,11 +4,21 @@ import json
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from synsurp.contrasts.predictions import parse_prediction
 from synsurp.contrasts.suites import Sentence, Suite, factors_in_names, usual_contrasts
 from synsurp.errors import InputError
 from synsurp.files import read_text
 from synsurp.text.tokens import visible
+
+_NOT_AVERAGED = ["fgd-embed3", "fgd-embed4", "nn-nv-rpl"]
+
+
+def averaged_suites(predictions: pd.DataFrame) -> pd.Series:
+    """One model's accuracy in the 31 suites that Hu et al. (2020) average, by first prediction."""
+    first = predictions.drop_duplicates("suite").set_index("suite")
+    return first["accuracy"].drop(_NOT_AVERAGED)
 
 
 def read_suite(path: Path) -> Suite:
