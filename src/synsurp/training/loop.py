@@ -45,7 +45,7 @@ class Trainer(Learner):
         self.development = Batches(model, development, settings.batch_size)
         self.steps = settings.epochs * len(self.batches)
         self.bfloat16 = settings.precision == "auto" and has_fast_bfloat16(model.device)
-        self.optimisers = optimisers_for(model, settings)
+        self.optimisers = optimisers_for(model, settings, self.bfloat16)
         self.workers = worker_count(model.device, settings.batch_size // _LEAST_TREES_IN_A_PART)
 
     @classmethod

@@ -2,10 +2,12 @@
 
 from typing import Any
 
+import torch
 from torch import Tensor
-from torch.optim import AdamW, Muon, Optimizer
+from torch.optim import AdamW, Optimizer
 
 from synsurp.models.stack_model import StackModel
+from synsurp.training.muon import Muon
 from synsurp.training.settings import TrainingSettings
 
 # Their rows are pieces, actions, classes or depths, each seen at its own rate, which suits Adam.
@@ -18,7 +20,9 @@ _TABLES = (
 )
 
 
-def optimisers_for(model: StackModel, settings: TrainingSettings) -> list[Optimizer]:
+def optimisers_for(
+    model: StackModel, settings: TrainingSettings, bfloat16: bool
+) -> list[Optimizer]:
     """Each group of weights carries its "peak" learning rate."""
     vectors: list[Tensor] = []
     tables: list[Tensor] = []
@@ -31,8 +35,8 @@ def optimisers_for(model: StackModel, settings: TrainingSettings) -> list[Optimi
     undecayed = shared | {"params": vectors, "weight_decay": 0.0}
     if settings.optimiser == "adam":
         return [AdamW([shared | {"params": tables + hidden}, undecayed], fused=True)]
+    precision = torch.bfloat16 if bfloat16 else torch.float32
     return [
         AdamW([shared | {"params": tables}, undecayed], fused=True),
-        # One for each matrix, so that workers can share them out.
-        *(Muon([shared | {"params": [each]}], adjust_lr_fn="match_rms_adamw") for each in hidden),
+        *(Muon(matrix, shared, precision) for matrix in hidden),
     ]
