@@ -3,11 +3,6 @@
 # make test | lint | env
 
 CORES ?= all
-# A cluster's login node has no card, but its jobs will.
-CARDS := $(shell nvidia-smi --list-gpus 2>/dev/null | grep ^GPU)
-DEVICE ?= $(if $(CARDS)$(shell sinfo --noheader --format %G 2>/dev/null | grep gpu),cuda,cpu)
-# Without a driver to ask, conda has to be told which CUDA the nodes have.
-DRIVER := $(if $(filter cuda,$(DEVICE)),$(if $(CARDS),,CONDA_OVERRIDE_CUDA=$${CONDA_OVERRIDE_CUDA:-12.9}))
 ENV := $(CURDIR)/.conda
 IN_ENV := PATH="$(ENV)/bin:$$PATH"
 BOOTSTRAP := .bootstrap/bin/micromamba
@@ -29,12 +24,12 @@ lint: env
 
 env: .conda/.installed
 
-.conda/.created-$(DEVICE): envs/$(DEVICE).yaml | $(filter $(BOOTSTRAP),$(CONDA))
+.conda/.created: envs/synsurp.yaml | $(filter $(BOOTSTRAP),$(CONDA))
 	rm -rf "$(ENV)"
-	$(DRIVER) $(CONDA) env create --yes --quiet --prefix "$(ENV)" --file $<
+	$(CONDA) env create --yes --quiet --prefix "$(ENV)" --file $<
 	touch $@
 
-.conda/.installed: .conda/.created-$(DEVICE) pyproject.toml
+.conda/.installed: .conda/.created pyproject.toml
 	"$(ENV)/bin/python" -m pip install --quiet --no-deps --no-build-isolation --editable .
 	touch $@
 

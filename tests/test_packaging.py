@@ -38,13 +38,3 @@ def test_torch_is_bounded_by_the_release_whose_private_operators_are_tested():
     major, minor = map(int, torch.__version__.split(".")[:2])
     assert f"{major}.{minor}" in allowed
     assert f"{major}.{minor + 1}" not in allowed
-
-
-def test_a_login_node_builds_the_environment_of_its_clusters_cards(tmp_path):
-    for name, script in {"sinfo": "echo gpu:h100:4", "nvidia-smi": "exit 9"}.items():
-        (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
-        (tmp_path / name).chmod(0o755)
-    environment = {"PATH": f"{tmp_path}{os.pathsep}{os.environ['PATH']}"}
-    commands = run("make", "--dry-run", "--always-make", "env", cwd=ROOT, env=environment)
-    assert "CONDA_OVERRIDE_CUDA" in commands
-    assert "envs/cuda.yaml" in commands

@@ -7,7 +7,7 @@ import torch
 import transformers
 
 from synsurp.errors import InputError
-from synsurp.pretrained.revisions import folder_revision
+from synsurp.pretrained.revisions import revision_of
 
 _LONGEST_WINDOW = 2048  # tokens
 _CONTEXT_KEYS = ("max_position_embeddings", "max_seq_len", "max_target_positions")
@@ -75,7 +75,7 @@ def _open(name: str, device: torch.device, revision: str) -> Pretrained:
     window = _window(model, text_config)
     if _sees_later_tokens(model, marks[0], min(size, len(tokenizer)), min(window, 12)):
         raise _not_causal(built_as)
-    revision = folder_revision(folder) if is_local else config._commit_hash
+    revision = revision_of(name, revision)
     name = str(folder.resolve()) if is_local else name
     return Pretrained(name, revision, model, tokenizer, marks[0], marks[-1], window)
 

@@ -8,12 +8,12 @@ from synsurp.files import sha256_of
 
 
 @cache
-def hub_revision(name: str) -> str:
-    """The hub's latest commit, or offline the cached one. Empty if there is neither."""
+def hub_revision(name: str, wanted: str = "") -> str:
+    """The commit of a branch or tag, by default the latest; offline, the cached one; or empty."""
     from huggingface_hub import hf_hub_download
 
     try:
-        return Path(hf_hub_download(name, "config.json")).parent.name
+        return Path(hf_hub_download(name, "config.json", revision=wanted or None)).parent.name
     except (OSError, ValueError):
         return ""
 
@@ -24,5 +24,5 @@ def folder_revision(folder: Path) -> str:
     return "sha256:" + sha256("".join(map(sha256_of, files)).encode()).hexdigest()
 
 
-def revision_of(name: str) -> str:
-    return folder_revision(Path(name)) if Path(name).is_dir() else hub_revision(name)
+def revision_of(name: str, wanted: str = "") -> str:
+    return folder_revision(Path(name)) if Path(name).is_dir() else hub_revision(name, wanted)

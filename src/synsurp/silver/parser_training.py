@@ -17,6 +17,7 @@ from synsurp.errors import InputError
 from synsurp.models.batch import on_device
 from synsurp.models.devices import has_fast_bfloat16
 from synsurp.models.kernels import Dropout
+from synsurp.pretrained.revisions import revision_of
 from synsurp.progress import log
 from synsurp.silver.parser import Parser, Tagset, batches_by_length
 from synsurp.silver.parser_settings import ParserSettings
@@ -50,7 +51,7 @@ def train_parser(
     learner = ParserLearner(parser, trees, development, settings)
     log(f"{len(learner.sentences):,} trees; {len(trees) - len(learner.sentences)} are too long")
     record = {"settings": settings.model_dump(), **provenance}
-    record["encoder_revision"] = parser.encoder.config._commit_hash
+    record["encoder_revision"] = revision_of(settings.encoder)
     checkpoint = Checkpoint(checkpoints, record | {"trees": list(map(str, trees))})
     errors = run_epochs(learner, checkpoint).development_losses
     save_parser(parser, output, record | {"development_f1": [100 - each for each in errors]})

@@ -72,6 +72,7 @@ def _r() -> Any:
     """R, with lme4.R loaded."""
     if (beside := Path(sys.base_prefix, "lib", "R")).is_dir():
         os.environ["R_HOME"] = str(beside)  # rpy2 looks on PATH, which needs activation
+    os.environ.setdefault("RPY2_CFFI_MODE", "ABI")  # the mode that needs no compiled extension
     try:
         from rpy2.rinterface_lib import embedded
 

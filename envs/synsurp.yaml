@@ -1,0 +1,39 @@
+channels: [conda-forge, nodefaults]
+dependencies:
+  - python=3.15
+  - r-base=4.5 # the latest for which lme4 is built
+  - r-lme4=2.0
+  - c-compiler # one of Snakemake's dependencies is built from source
+  - pip
+  - pip:
+      - torch==2.16.* # for the CPU and CUDA alike
+      - numba==0.68.*
+      - transformers==5.27.*
+      - safetensors==0.8.*
+      - rpy2==3.6.*
+      - pandas==3.1.*
+      - pyarrow==27.*
+      - scipy==1.18.*
+      - matplotlib==3.11.*
+      - openpyxl==3.1.*
+      - sacremoses==0.2.*
+      - sentencex==1.0.32
+      - formulae==0.9.*
+      - pooch==1.9.*
+      - pydantic==2.14.*
+      - typer==0.37.*
+      - rich==15.*
+      - snakemake==9.27.*
+      - snakemake-executor-plugin-slurm==2.8.*
+      - filelock
+      - regex
+      - tqdm
+      - charset-normalizer
+      - hatchling
+      - editables
+      - pytest==9.2.*
+      - hypothesis==6.179.*
+      - ruff==0.17.*
+      - mypy==2.5.*
+      - snakefmt==2.1.*
+      - types-pyyaml
