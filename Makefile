@@ -14,7 +14,7 @@ run: env
 		$(if $(filter-out demo,$(STUDY)),--configfile workflow/studies/$(STUDY).yaml)
 
 test: env
-	$(IN_ENV) pytest $(ARGS)
+	$(IN_ENV) pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: env
 	$(IN_ENV) ruff check .

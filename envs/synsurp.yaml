@@ -32,6 +32,7 @@ dependencies:
       - hatchling
       - editables
       - pytest==9.2.*
+      - pytest-xdist==3.9.*
       - hypothesis==6.179.*
       - ruff==0.17.*
       - mypy==2.5.*
