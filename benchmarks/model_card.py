@@ -52,14 +52,6 @@ def on_zuco(model: str) -> Measures:
             yield f"ZuCo {analysis} {name}", fit[name]
 
 
-def on_garden_paths(model: str) -> Measures:
-    items = data_folder() / "sap/items/ClassicGP.csv"
-    effects = synsurp.contrast(items, model, word_beam=[1, 10, 100])["contrasts"]
-    for row in effects.query("region == 'mean'").itertuples():
-        for name in ("estimate", "lower", "upper"):
-            yield f"{row.suite} beam {row.beam} {name}", getattr(row, name)
-
-
 def on_syntaxgym(model: str) -> Measures:
     held = synsurp.contrast(data_folder() / "syntaxgym", model)["predictions"]
     yield "SyntaxGym accuracy", 100 * averaged_suites(held).mean()
@@ -69,7 +61,6 @@ PARTS: dict[str, Callable[[str], Measures]] = {
     "dev": lambda model: on_trees(model, "dev"),
     "test": lambda model: on_trees(model, "test"),
     "zuco": on_zuco,
-    "garden-paths": on_garden_paths,
     "syntaxgym": on_syntaxgym,
 }
 
@@ -78,7 +69,7 @@ def main(
     model: list[str] = typer.Option(["cag", "rnng", "rnng-lc", "rnng-gpt2", GPT2]),
     part: list[str] = typer.Option(list(PARTS)),
 ) -> None:
-    """At word beam 10, unless a measure names another. Those not taken again stay in the table."""
+    """At word beam 10. Measures that are not taken again stay in the table."""
     path = PUBLISHED / "models.csv"
     for name in model:
         for title in part:

@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pandas as pd
+import pytest
 import yaml
 from conftest import ROOT
 from snakemake.utils import update_config
@@ -13,9 +14,12 @@ from snakemake.utils import update_config
 from synsurp.study.config import Config
 
 
-def test_the_config_reference_is_current():
-    page = runpy.run_path(ROOT / "docs/write_config_reference.py")["page"]()
-    assert (ROOT / "docs/config.md").read_text() == page
+@pytest.mark.parametrize(
+    ("script", "name"), [("write_config_reference", "config"), ("write_results", "results")]
+)
+def test_a_generated_page_is_current(script, name):
+    page = runpy.run_path(ROOT / f"docs/{script}.py")["page"]()
+    assert (ROOT / f"docs/{name}.md").read_text() == page
 
 
 def run_as_written(page, tmp_path):

@@ -43,8 +43,7 @@ def _p(value: float) -> str:
 
 def _lines(tests: pd.DataFrame) -> list[tuple[str, ...]]:
     # The statistic that p comes from.
-    if "chi_square_with_slopes" in tests:
-        tests = tests.assign(chi_square=tests["chi_square_with_slopes"].fillna(tests["chi_square"]))
+    tests = tests.assign(chi_square=tests["chi_square_with_slopes"].fillna(tests["chi_square"]))
     statistic = tests.set_index(["subset", "base", "added"])["chi_square"]
     shown = NESTED_TESTS.merge(
         tests.filter(["subset", "base", "added", "chi_square", "df", "p", "p_holm", "sign"])
@@ -62,7 +61,7 @@ def _lines(tests: pd.DataFrame) -> list[tuple[str, ...]]:
                 f"{test.chi_square:.2f}",
                 "" if pd.isna(test.df) else f"{test.df:.0f}",
                 _p(test.p),
-                _p(getattr(test, "p_holm", float("nan"))),
+                _p(test.p_holm),
                 _SIGNS.get(test.sign, ""),
                 "" if reverse is None else f"{reverse:.2f}",
                 *(

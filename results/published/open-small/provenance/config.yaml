@@ -1,7 +1,9 @@
 study: open-small
 seeds: [1, 2]
 frequency: [$DATA/frequency/wikitext2.tsv]
+prepared_treebank: null
 test_sentences: 200
+frequency_columns: {word: word, count: null, logfreq: logfreq}
 simulation: null
 treebank:
   layout: open
@@ -25,9 +27,10 @@ treebank:
     abbreviations: [Mr, Mrs, Ms, Dr, Prof, Rev, St, Jr, Sr, Gen, Gov, Sen, Rep, Col,
       Lt, Sgt, Capt, Mt, Ft, Inc, Corp, Co, Ltd, Bros, Fig, vs, etc, al, Ph.D, Jan,
       Feb, Aug, Sept, Oct, Nov, Dec]
+silver: null
 pieces: {kind: bpe, size: 4000}
-training: {epochs: 3, batch_size: 64, learning_rate: 0.008, schedule: trapezoid, dropout: 0.1,
-  weight_decay: 0.0, clip: 5.0, precision: auto, legal_actions: prefix}
+training: {epochs: 3, batch_size: 64, optimiser: adam, learning_rate: 0.008, schedule: trapezoid,
+  dropout: 0.1, weight_decay: 0.0, clip: 5.0, precision: auto, legal_actions: prefix}
 models:
   lstm:
     like: null
@@ -35,6 +38,8 @@ models:
       heads: 4, positions: 1024}
     training: {}
     seeds: null
+    backbone: null
+    load: null
     huggingface: null
     leading_space: false
     ready: null
@@ -44,6 +49,8 @@ models:
       heads: 4, positions: 1024}
     training: {}
     seeds: null
+    backbone: null
+    load: null
     huggingface: null
     leading_space: false
     ready: null
@@ -53,6 +60,8 @@ models:
       width: 128, heads: 4, positions: 1024}
     training: {}
     seeds: null
+    backbone: null
+    load: null
     huggingface: null
     leading_space: false
     ready: null
@@ -62,6 +71,8 @@ models:
       width: 128, heads: 4, positions: 1024}
     training: {}
     seeds: null
+    backbone: null
+    load: null
     huggingface: null
     leading_space: false
     ready: null
@@ -71,6 +82,8 @@ models:
       width: 128, heads: 4, positions: 1024}
     training: {learning_rate: 0.004}
     seeds: null
+    backbone: null
+    load: null
     huggingface: null
     leading_space: false
     ready: null
@@ -80,6 +93,8 @@ models:
       width: 128, heads: 4, positions: 128}
     training: {learning_rate: 0.004}
     seeds: null
+    backbone: null
+    load: null
     huggingface: null
     leading_space: false
     ready: null
@@ -89,6 +104,18 @@ models:
       width: 128, heads: 4, positions: 1024}
     training: {learning_rate: 0.004}
     seeds: null
+    backbone: null
+    load: null
+    huggingface: null
+    leading_space: false
+    ready: null
+  rnng-gpt2:
+    like: null
+    architecture: {}
+    training: {}
+    seeds: null
+    backbone: null
+    load: rnng-gpt2
     huggingface: null
     leading_space: false
     ready: null
@@ -97,6 +124,8 @@ models:
     architecture: {}
     training: {}
     seeds: null
+    backbone: null
+    load: null
     huggingface: openai-community/gpt2
     leading_space: false
     ready: null
@@ -104,42 +133,85 @@ corpora:
   zuco:
     layout: zuco
     path: $DATA/zuco
-    columns: {reader: reader, sentence_id: sentence_id, word_index: word_index, word: word,
-      time: time, order: null, freq: null, prev_freq: null, length: null, prev_length: null,
-      is_last: null, sentence_length: null}
+    columns: {reader: reader, sentence_id: sentence_id, word_index: word_index, sentence_index: null,
+      word: word, time: time, order: null, freq: null, prev_freq: null, length: null,
+      prev_length: null, is_last: null, sentence_length: null}
     first_index: null
     exclude: {}
+    split_sentences: true
+    signed: null
+    covariates: []
     measure: GD
     stand_in: ''
   ucl:
     layout: table
     path: $DATA/ucl/eyetracking.tsv
-    columns: {reader: subj_nr, sentence_id: sent_nr, word_index: word_pos, word: word,
-      time: RTfirstpass, order: null, freq: null, prev_freq: null, length: null, prev_length: null,
-      is_last: null, sentence_length: null}
+    columns: {reader: subj_nr, sentence_id: sent_nr, word_index: word_pos, sentence_index: null,
+      word: word, time: RTfirstpass, order: null, freq: null, prev_freq: null, length: null,
+      prev_length: null, is_last: null, sentence_length: null}
     first_index: null
     exclude:
       reject_data: [true]
       reject_word: [true]
       subj_nr: [6, 22, 24, 26, 27, 34, 35, 36]
+    split_sentences: false
+    signed: null
+    covariates: []
     measure: GD
     stand_in: 'stand-in fillers: UCL first-pass times, not SAP self-paced times'
+  n400:
+    layout: table
+    path: $DATA/ucl/n400.tsv
+    columns: {reader: subj_nr, sentence_id: sent_nr, word_index: word_pos, sentence_index: null,
+      word: word, time: N400, order: null, freq: null, prev_freq: null, length: null,
+      prev_length: null, is_last: null, sentence_length: null}
+    first_index: null
+    exclude:
+      reject_data: [true]
+      reject_word: [true]
+    split_sentences: false
+    signed: true
+    covariates: [baseline]
+    measure: GD
+    stand_in: ''
+  natural-stories:
+    layout: table
+    path: $DATA/natural-stories/means.tsv
+    columns: {reader: reader, sentence_id: item, word_index: zone, sentence_index: null,
+      word: word, time: gmeanItemRT, order: null, freq: null, prev_freq: null, length: null,
+      prev_length: null, is_last: null, sentence_length: null}
+    first_index: null
+    exclude: {}
+    split_sentences: true
+    signed: null
+    covariates: []
+    measure: GD
+    stand_in: ''
 search:
   least_action_beam: 100
   action_beam_factor: 2
   caps: {open_brackets: 100, opened_in_a_row: 12, stacked_unaries: 4}
 study1:
-  corpora: [zuco, ucl]
-  models: [lstm, transformer, rnng, rnng-nocomp, cag, cag-nocomp, gpt2]
+  corpora: [zuco, ucl, n400, natural-stories]
+  models: [lstm, transformer, rnng, rnng-nocomp, cag, cag-nocomp, rnng-gpt2, gpt2]
   word_beam: 10
+  analyses:
+    default: {}
+    published:
+      corpora: [zuco]
   regression:
-    terms: [order, position, length, prev_length, freq, prev_freq, surp, prev_surp]
+    baseline: .
+    predictors: [surp, prev_surp]
+    terms: null
+    reader_slopes: null
+    response: time
     log_time: true
     rules: default
+    swapped_rules: []
     folds: 10
     permutations: 10000
 study2:
-  model: rnng-lc
+  model: [rnng-lc, rnng-gpt2]
   references: [lstm, gpt2]
   word_beams: [1, 2, 3, 4, 5, 10, 25, 50, 100]
   items: $DATA/sap/items/ClassicGP.csv
@@ -149,5 +221,19 @@ study2:
   human_times: null
   human_effects: {MVRR: 124.9, NPS: 44.8, NPZ: 112.0}
   regression:
-    terms: [surp, prev_surp, position, freq, length, prev_freq, prev_length]
-    reader_slopes: [surp, prev_surp]
+    baseline: .
+    predictors: [surp, prev_surp]
+    terms: null
+    reader_slopes: null
+suites:
+  paths: [$DATA/syntaxgym]
+  models: null
+  word_beams: [10]
+  layout:
+    columns: {suite: suite, item: item, condition: condition, sentence: sentence,
+      critical: critical, region: region, text: text}
+    spillover: 2
+    region_marks: null
+    split_sentences: true
+    contrasts: []
+    predictions: []

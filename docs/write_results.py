@@ -1,0 +1,209 @@
+"""Fill in the tables of docs/results.md from a published study. A test fails when they are stale.
+
+A table stands between `<!-- NAME -->` and `<!-- end -->`, where NAME is a function here.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from scipy.stats import kendalltau
+
+from synsurp.contrasts.syntaxgym import averaged_suites
+from synsurp.figures.drawing import display
+from synsurp.stats.published import NESTED_TESTS, RANKING
+from synsurp.stats.significance import holm
+
+PAGE = Path(__file__).with_name("results.md")
+TABLES = PAGE.parents[1] / "results/published/open-small/tables"
+ALPHA = 0.05
+ANALYSES = ("published", "default")
+Rows = Iterator[Iterable[object]]  # the header, and then the body
+
+
+def read(name: str, **chosen: object) -> pd.DataFrame:
+    table = pd.read_csv(TABLES / f"{name}.csv")
+    for column, value in chosen.items():
+        table = table[table[column] == value]
+    return table
+
+
+def number(value: float, digits: int) -> str:
+    return "" if pd.isna(value) else f"{value:z,.{digits}f}".replace("-", "−")
+
+
+def p_value(p: float) -> str:
+    return "< .001" if p < 0.001 else f"{p:.3f}".lstrip("0")
+
+
+def over_seeds(values: pd.Series, digits: int) -> str:
+    """The mean, and with several seeds their SD."""
+    spread = f" ± {number(values.std(), digits)}" if values.count() > 1 else ""
+    return number(values.mean(), digits) + spread
+
+
+def with_interval(row: Any, column: str, scale: int = 1) -> str:
+    mean, lower, upper = (number(scale * row[name], 2) for name in (column, "lower", "upper"))
+    return f"{mean} ({lower}, {upper})"
+
+
+def models() -> Rows:
+    yield "model", "parameters", "development loss", "test perplexity", "test F1", "SyntaxGym"
+    trained = read("models")
+    for model, suites in read("predictions").groupby("model", sort=False):
+        seeds = trained[trained["model"] == model]
+        measures = {"development_loss": 3, "perplexity_without_ends": 0, "bracket_f1": 1}
+        cells = [over_seeds(seeds[name], digits) for name, digits in measures.items()]
+        size = f"{seeds['parameters'].iloc[0] / 1e6:.1f}M" if len(seeds) else ""
+        yield display(model), size, *cells, number(100 * averaged_suites(suites).mean(), 1)
+
+
+def gains() -> Rows:
+    fits = read("ppp", subset="all")
+    runs = fits.groupby(["dataset", "analysis"], sort=False)
+    yield (
+        "ΔLogLik",
+        *(display(name) + ", published" * (how != "default") for (name, how), _ in runs),
+    )
+    yield "rows", *(f"{own['n'].iloc[0]:,}" for _, own in runs)
+    for model in fits["model"].unique():
+        yield display(model), *(_gain(own[own["model"] == model]) for _, own in runs)
+
+
+def _gain(seeds: pd.DataFrame) -> str:
+    return "redundant" if seeds["df"].isna().all() else over_seeds(seeds["delta_loglik"], 0)
+
+
+def rankings() -> Rows:
+    yield "on ZuCo", "best first", "Kendall's τ with theirs"
+    yield "Yoshida, Sugimoto & Oseki", ", ".join(map(display, RANKING)), ""
+    for analysis in ANALYSES:
+        fits = read("ppp", dataset="zuco", analysis=analysis, subset="all")
+        gain = fits.groupby("model")["delta_loglik"].mean()[list(RANKING)]
+        agreement = kendalltau(range(len(RANKING)), -gain).statistic
+        order = gain.sort_values(ascending=False).index
+        yield f"{analysis} analysis", ", ".join(map(display, order)), number(agreement, 2)
+
+
+def findings() -> Rows:
+    yield "B over A", "their χ²", *(cell for name in ANALYSES for cell in (name, "who adds"))
+    ours = [_both_directions(analysis) for analysis in ANALYSES]
+    for test in NESTED_TESTS.itertuples():
+        cells = []
+        for tests in ours:
+            forward = tests.loc[test.subset, test.base, test.added]
+            reverse = tests.loc[test.subset, test.added, test.base]
+            verdict = [["neither", "A"], ["**B**", "both"]][forward["adds"]][reverse["adds"]]
+            cells += [f"{forward['statistic']:.1f} ({reverse['statistic']:.1f})", verdict]
+        sentences = f", {test.subset} sentences" * (test.subset != "all")
+        title = f"{display(test.added)} over {display(test.base)}{sentences}"
+        yield title, number(test.published_chi_square, 1), *cells
+
+
+def _both_directions(analysis: str) -> pd.DataFrame:
+    """The paper's tests and their reverses. It corrects for none; the default does for all."""
+    keys = ["subset", "base", "added"]
+    reverses = NESTED_TESTS.rename(columns={"base": "added", "added": "base"})
+    wanted = pd.concat([NESTED_TESTS[keys], reverses[keys]])
+    tests = wanted.merge(read("nested", dataset="zuco", analysis=analysis)).set_index(keys)
+    p = tests["p"] if analysis == "published" else holm(tests["p"])
+    adds = (p <= ALPHA) & (tests["sign"] == "positive")
+    return tests.assign(statistic=_statistic(tests), adds=adds.astype(int))
+
+
+def _statistic(tests: pd.DataFrame) -> pd.Series:
+    """The one that p comes from."""
+    return tests["chi_square_with_slopes"].fillna(tests["chi_square"])
+
+
+def between_seeds() -> Rows:
+    yield "one seed over another, on ZuCo", "χ²", "p ≤ .05, uncorrected, with a positive slope"
+    for analysis in ANALYSES:
+        tests = read("between_seeds", dataset="zuco", analysis=analysis)
+        adds = (tests["p"] <= ALPHA) & (tests["sign"] == "positive")
+        yield f"{analysis} analysis", _range(_statistic(tests), 1), f"{adds.sum()} of {len(tests)}"
+
+
+def held_out_differences() -> Rows:
+    tests = read("heldout_pairs", analysis="default")
+    yield "", *map(display, tests["dataset"].unique())
+    papers = NESTED_TESTS.query("subset == 'all'")
+    for model, against in [*papers[["added", "base"]].to_numpy(), ("rnng-gpt2", "gpt2")]:
+        pair, cells = tests[tests[["model", "against"]].isin([model, against]).all(axis=1)], []
+        for test in pair.itertuples():
+            sign = 1 if test.model == model else -1
+            difference = number(sign * 1000 * test.delta_loglik_per_token, 2)
+            marked = f"**{difference}**" if test.p_holm <= ALPHA else difference
+            cells.append(f"{marked} [{number(1000 * test.detectable, 2)}]")
+        yield f"{display(model)} − {display(against)}", *cells
+
+
+def garden_paths() -> Rows:
+    effects = read("gpe", unit="bits", region="mean")
+    shown = effects[effects["beam"].isin([0, 1, 2, 5, 25, 100])]
+    yield "model", "word beam", *map(display, effects["construction"].unique())
+    for model, own in shown.groupby("model", sort=False):
+        for (forced, beam), rows in own.groupby(["forced", "beam"]):
+            cells = (with_interval(row, "gpe") for _, row in rows.iterrows())
+            yield display(model), f"{beam or ''}{', forced' * bool(forced)}", *cells
+
+
+def _against_the_widest(comparison: str) -> Rows:
+    yield "model", "", "difference in bits", "Holm p", "detectable", "verdict"
+    for _, test in read("gpe_differences", unit="bits", comparison=comparison).iterrows():
+        direction = "larger" if test["gpe"] > 0 else "smaller"
+        yield (
+            display(test["model"]),
+            display(test["construction"]),
+            with_interval(test, "gpe"),
+            p_value(test["p_holm"]),
+            number(test["detectable"], 2),
+            direction if test["p_holm"] <= ALPHA else "no difference found",
+        )
+
+
+def narrow_beams() -> Rows:
+    return _against_the_widest("narrow")
+
+
+def forced_parses() -> Rows:
+    return _against_the_widest("forced")
+
+
+def through_fillers() -> Rows:
+    """Ranges over the beams, of means over seeds."""
+    effects = read("gpe", unit="ms", region="mean")
+    gain = read("filler_fit").groupby(["model", "beam"])["delta_loglik"].mean()
+    constructions = effects["construction"].unique()
+    yield "stand-in fillers", *(f"{display(name)}, ms" for name in constructions), "filler ΔLogLik"
+    for (model, forced), own in effects.groupby(["model", "forced"], sort=False):
+        cells = [_range(own.loc[own["construction"] == name, "gpe"], 1) for name in constructions]
+        fit = _range(gain[model], 0) if model in gain.index and not forced else ""
+        yield display(model) + ", forced" * bool(forced), *cells, fit
+
+
+def _range(values: pd.Series, digits: int) -> str:
+    return " to ".join(dict.fromkeys(number(end, digits) for end in (values.min(), values.max())))
+
+
+def markdown(rows: Rows) -> str:
+    header, *body = (list(map(str, row)) for row in rows)
+    lines = [
+        "|" + "".join(f" {cell} |" if cell else " |" for cell in row) for row in (header, *body)
+    ]
+    return "\n".join([lines[0], "|---" * len(header) + "|", *lines[1:]])
+
+
+def page() -> str:
+    return re.sub(
+        r"<!-- (\w+) -->\n.*?<!-- end -->",
+        lambda found: f"<!-- {found[1]} -->\n{markdown(globals()[found[1]]())}\n<!-- end -->",
+        PAGE.read_text(),
+        flags=re.DOTALL,
+    )
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page())
