@@ -13,8 +13,10 @@ run: env
 	$(IN_ENV) snakemake --cores $(CORES) $(ARGS) \
 		$(if $(filter-out demo,$(STUDY)),--configfile workflow/studies/$(STUDY).yaml)
 
+# Two processes share the cores, so idle threads must not spin.
 test: env
-	$(IN_ENV) pytest --numprocesses 2 --dist loadfile $(ARGS)
+	$(IN_ENV) OMP_WAIT_POLICY=PASSIVE OPENBLAS_NUM_THREADS=1 \
+		pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: env
 	$(IN_ENV) ruff check .
