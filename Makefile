@@ -13,10 +13,9 @@ run: env
 	$(IN_ENV) snakemake --cores $(CORES) $(ARGS) \
 		$(if $(filter-out demo,$(STUDY)),--configfile workflow/studies/$(STUDY).yaml)
 
-# Two processes share the cores, so idle threads must not spin.
+# Tests are small, so two processes with one thread each are quickest.
 test: env
-	$(IN_ENV) OMP_WAIT_POLICY=PASSIVE OPENBLAS_NUM_THREADS=1 \
-		pytest --numprocesses 2 --dist loadfile $(ARGS)
+	$(IN_ENV) OMP_NUM_THREADS=1 pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: env
 	$(IN_ENV) ruff check .
