@@ -117,6 +117,7 @@ def test_a_critical_word_has_to_be_one_word_with_room_for_spillover():
             read_suites([pd.DataFrame(rows | {"critical": critical})], ItemLayout())
 
 
+@pytest.mark.filterwarnings("error:constrained_layout not applied")
 def test_effects_in_ms_stand_beside_readers(tmp_path, toy_folder):
     for name, table in simulate(SimulatedReaders(readers=6, sentences=30, items=6)).items():
         table.to_csv(tmp_path / name, index=False)

@@ -29,6 +29,7 @@ _STYLE: Any = {
     "pdf.fonttype": 42,
     "text.parse_math": False,  # a $ in a word or a name is a dollar sign
 }
+_LONGEST_NAME = 32  # characters
 _NAMES = {
     "lstm": "LSTM",
     "transformer": "Transformer",
@@ -58,7 +59,10 @@ def display(name: str) -> str:
 
 
 def run_title(model: str, beam: int) -> str:
-    return display(model) + (f", beam {beam}" if beam else "")
+    """A long path keeps its end, as the whole would leave no room for the plot."""
+    name = display(model)
+    name = name if len(name) <= _LONGEST_NAME else "…" + name[1 - _LONGEST_NAME :]
+    return name + (f", beam {beam}" if beam else "")
 
 
 def grid(panels: int, size: tuple[float, float], title: str) -> tuple[Figure, list[Axes]]:
