@@ -6,13 +6,13 @@ A table stands between `<!-- NAME -->` and `<!-- end -->`, where NAME is a funct
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 from scipy.stats import kendalltau
 
 from synsurp.contrasts.syntaxgym import averaged_suites
 from synsurp.figures.drawing import display
+from synsurp.figures.nested import statistic_behind_p
 from synsurp.stats.published import NESTED_TESTS, RANKING
 from synsurp.stats.significance import holm
 
@@ -44,8 +44,8 @@ def over_seeds(values: pd.Series, digits: int) -> str:
     return number(values.mean(), digits) + spread
 
 
-def with_interval(row: Any, column: str, scale: int = 1) -> str:
-    mean, lower, upper = (number(scale * row[name], 2) for name in (column, "lower", "upper"))
+def effect_with_interval(row: pd.Series) -> str:
+    mean, lower, upper = (number(row[name], 2) for name in ("gpe", "lower", "upper"))
     return f"{mean} ({lower}, {upper})"
 
 
@@ -110,12 +110,7 @@ def _both_directions(analysis: str) -> pd.DataFrame:
     tests = wanted.merge(read("nested", dataset="zuco", analysis=analysis)).set_index(keys)
     p = tests["p"] if analysis == "published" else holm(tests["p"])
     adds = (p <= ALPHA) & (tests["sign"] == "positive")
-    return tests.assign(statistic=_statistic(tests), adds=adds.astype(int))
-
-
-def _statistic(tests: pd.DataFrame) -> pd.Series:
-    """The one that p comes from."""
-    return tests["chi_square_with_slopes"].fillna(tests["chi_square"])
+    return tests.assign(statistic=statistic_behind_p(tests), adds=adds.astype(int))
 
 
 def between_seeds() -> Rows:
@@ -123,7 +118,8 @@ def between_seeds() -> Rows:
     for analysis in ANALYSES:
         tests = read("between_seeds", dataset="zuco", analysis=analysis)
         adds = (tests["p"] <= ALPHA) & (tests["sign"] == "positive")
-        yield f"{analysis} analysis", _range(_statistic(tests), 1), f"{adds.sum()} of {len(tests)}"
+        statistics = _range(statistic_behind_p(tests), 1)
+        yield f"{analysis} analysis", statistics, f"{adds.sum()} of {len(tests)}"
 
 
 def held_out_differences() -> Rows:
@@ -146,7 +142,7 @@ def garden_paths() -> Rows:
     yield "model", "word beam", *map(display, effects["construction"].unique())
     for model, own in shown.groupby("model", sort=False):
         for (forced, beam), rows in own.groupby(["forced", "beam"]):
-            cells = (with_interval(row, "gpe") for _, row in rows.iterrows())
+            cells = (effect_with_interval(row) for _, row in rows.iterrows())
             yield display(model), f"{beam or ''}{', forced' * bool(forced)}", *cells
 
 
@@ -157,7 +153,7 @@ def _against_the_widest(comparison: str) -> Rows:
         yield (
             display(test["model"]),
             display(test["construction"]),
-            with_interval(test, "gpe"),
+            effect_with_interval(test),
             p_value(test["p_holm"]),
             number(test["detectable"], 2),
             direction if test["p_holm"] <= ALPHA else "no difference found",

@@ -41,9 +41,12 @@ def _p(value: float) -> str:
     return "< .0001" if value < 0.0001 else f"{value:.4f}".lstrip("0")
 
 
+def statistic_behind_p(tests: pd.DataFrame) -> pd.Series:
+    return tests["chi_square_with_slopes"].fillna(tests["chi_square"])
+
+
 def _lines(tests: pd.DataFrame) -> list[tuple[str, ...]]:
-    # The statistic that p comes from.
-    tests = tests.assign(chi_square=tests["chi_square_with_slopes"].fillna(tests["chi_square"]))
+    tests = tests.assign(chi_square=statistic_behind_p(tests))
     statistic = tests.set_index(["subset", "base", "added"])["chi_square"]
     shown = NESTED_TESTS.merge(
         tests.filter(["subset", "base", "added", "chi_square", "df", "p", "p_holm", "sign"])

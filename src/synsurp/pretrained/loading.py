@@ -41,6 +41,7 @@ def _open(name: str, device: torch.device, revision: str) -> Pretrained:
         with path.open("rb") as file:
             if file.read(len(_LFS_POINTER)) == _LFS_POINTER and _is_needed(path):
                 raise InputError(f": {path} is only a Git LFS pointer. Run `git lfs pull` there")
+    revision = revision_of(name, revision)  # first, so that what is recorded is what is loaded
     options: dict[str, Any] = {"trust_remote_code": False}
     options["revision"] = revision if revision and not is_local else None
     config = transformers.AutoConfig.from_pretrained(name, **options)
@@ -75,7 +76,6 @@ def _open(name: str, device: torch.device, revision: str) -> Pretrained:
     window = _window(model, text_config)
     if _sees_later_tokens(model, marks[0], min(size, len(tokenizer)), min(window, 12)):
         raise _not_causal(built_as)
-    revision = revision_of(name, revision)
     name = str(folder.resolve()) if is_local else name
     return Pretrained(name, revision, model, tokenizer, marks[0], marks[-1], window)
 
