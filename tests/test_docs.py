@@ -6,7 +6,6 @@ import subprocess
 import sys
 
 import pandas as pd
-import pytest
 import yaml
 from conftest import ROOT
 from snakemake.utils import update_config
@@ -14,12 +13,18 @@ from snakemake.utils import update_config
 from synsurp.study.config import Config
 
 
-@pytest.mark.parametrize(
-    ("script", "name"), [("write_config_reference", "config"), ("write_results", "results")]
-)
-def test_a_generated_page_is_current(script, name):
-    page = runpy.run_path(ROOT / f"docs/{script}.py")["page"]()
-    assert (ROOT / f"docs/{name}.md").read_text() == page
+def test_the_config_reference_is_current():
+    page = runpy.run_path(ROOT / "docs/write_config_reference.py")["page"]()
+    assert (ROOT / "docs/config.md").read_text() == page
+
+
+def test_tables_of_measurements_are_current(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "docs")
+    script = runpy.run_path(ROOT / "docs/write_tables.py")
+    for path in script["PAGES"]:
+        page = path.read_text()
+        emptied = re.sub(r"(?<=-->\n)(\|.*\n)+", "", page)
+        assert script["filled"](emptied) == page
 
 
 def run_as_written(page, tmp_path):

@@ -1,11 +1,4 @@
-"""Fill in the tables of docs/results.md from a published study. A test fails when they are stale.
-
-A table stands between `<!-- NAME -->` and `<!-- end -->`, where NAME is a function here.
-"""
-
-import re
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+"""The tables of results.md that come from a published study."""
 
 import pandas as pd
 from scipy.stats import kendalltau
@@ -15,12 +8,11 @@ from synsurp.figures.drawing import display
 from synsurp.figures.nested import statistic_behind_p
 from synsurp.stats.published import NESTED_TESTS, RANKING
 from synsurp.stats.significance import holm
+from tables.cells import PUBLISHED, Rows, number, p_value
 
-PAGE = Path(__file__).with_name("results.md")
-TABLES = PAGE.parents[1] / "results/published/open-small/tables"
+TABLES = PUBLISHED / "open-small/tables"
 ALPHA = 0.05
 ANALYSES = ("published", "default")
-Rows = Iterator[Iterable[object]]  # the header, and then the body
 
 
 def read(name: str, **chosen: object) -> pd.DataFrame:
@@ -28,14 +20,6 @@ def read(name: str, **chosen: object) -> pd.DataFrame:
     for column, value in chosen.items():
         table = table[table[column] == value]
     return table
-
-
-def number(value: float, digits: int) -> str:
-    return "" if pd.isna(value) else f"{value:z,.{digits}f}".replace("-", "−")
-
-
-def p_value(p: float) -> str:
-    return "< .001" if p < 0.001 else f"{p:.3f}".lstrip("0")
 
 
 def over_seeds(values: pd.Series, digits: int) -> str:
@@ -182,24 +166,3 @@ def through_fillers() -> Rows:
 
 def _range(values: pd.Series, digits: int) -> str:
     return " to ".join(dict.fromkeys(number(end, digits) for end in (values.min(), values.max())))
-
-
-def markdown(rows: Rows) -> str:
-    header, *body = (list(map(str, row)) for row in rows)
-    lines = [
-        "|" + "".join(f" {cell} |" if cell else " |" for cell in row) for row in (header, *body)
-    ]
-    return "\n".join([lines[0], "|---" * len(header) + "|", *lines[1:]])
-
-
-def page() -> str:
-    return re.sub(
-        r"<!-- (\w+) -->\n.*?<!-- end -->",
-        lambda found: f"<!-- {found[1]} -->\n{markdown(globals()[found[1]]())}\n<!-- end -->",
-        PAGE.read_text(),
-        flags=re.DOTALL,
-    )
-
-
-if __name__ == "__main__":
-    PAGE.write_text(page())

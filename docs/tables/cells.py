@@ -1,0 +1,22 @@
+"""Where the manual's numbers come from, and how they are written."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import pandas as pd
+
+PUBLISHED = Path(__file__).parents[2] / "results/published"
+Rows = Iterator[Iterable[object]]  # the header, and then the body
+
+
+def number(value: float, digits: int) -> str:
+    return "" if pd.isna(value) else f"{value:z,.{digits}f}".replace("-", "−")
+
+
+def p_value(p: float) -> str:
+    return "< .001" if p < 0.001 else f"{p:.3f}".lstrip("0")
+
+
+def model_name(name: str) -> str:
+    """As the benchmarks name it, which is as `--model` takes it."""
+    return "GPT-2" if name == "hf:openai-community/gpt2" else f"`{name}`"
