@@ -1,5 +1,7 @@
 """Analyses of users' own experiments."""
 
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,12 +11,14 @@ from rscript import rscript
 import synsurp
 from synsurp.cli import app
 from synsurp.corpora.corpus_settings import ReadingCorpus
-from synsurp.corpora.reading_times import read_mapped
+from synsurp.corpora.reading_times import ReadingTimes, read_mapped
 from synsurp.corpora.words import KEY, word_rows
 from synsurp.errors import InputError
 from synsurp.simulation.nulls import simulated_p
 from synsurp.stats import lme4
+from synsurp.stats.comparison import Comparison
 from synsurp.stats.formulas import parse_formula
+from synsurp.stats.predictive_power import rows_to_fit
 from synsurp.stats.settings import Analysis
 from synsurp.stats.significance import holm
 
@@ -60,7 +64,7 @@ def experiment(tmp_path_factory):
         ("means", means.merge(words), ["sentence_id"]),
     ]:
         table = table.assign(length=table["word"].str.len(), surp=table["surprisal_bits"])
-        lags = table.groupby(unit)[["length", "freq", "surp", "cloze", "time"]].shift()
+        lags = table.groupby(unit)[["word", "length", "freq", "surp", "cloze", "time"]].shift()
         table.join(lags.add_prefix("prev_")).query("0 < position < 5").to_csv(
             folder / f"r_{name}.csv"
         )
@@ -77,6 +81,7 @@ def experiment(tmp_path_factory):
         ("times", {"baseline": "kind", "predictors": ["surp", "surp:kind"]}),
         ("times", {"columns": {"time": "voltage"}, "log_time": False}),
         ("times", {"rules": "paper"}),
+        ("times", {"baseline": ". + (1 | reader) + (1 | word) + (1 | prev_word)"}),
         ("means", {}),
         ("means", {"rules": "paper"}),
     ],
@@ -104,6 +109,26 @@ def test_noise_is_seldom_significant_where_the_published_formula_finds_it(null):
         return sum(simulated_p(seed, analysis, **null, readers=16) < 0.05 for seed in range(20))
 
     assert hits(Analysis()) <= 3 < 6 <= hits(Analysis(rules="paper"))
+
+
+def test_intercepts_for_word_types_absorb_what_only_tells_words_apart():
+    def p(seed, baseline):
+        random = np.random.default_rng(seed)
+        kinds = random.integers(0, 30, (60, 12))
+        words = word_rows(range(60), [[f"w{kind}" for kind in row] for row in kinds])
+        surprisal, frequency, difficulty = random.normal(size=(3, 30))[:, kinds.ravel()]
+        log_time = 5.5 + 0.2 * difficulty + random.normal(0, 0.1, kinds.size)
+        means = words[KEY].assign(freq=frequency, time=np.exp(log_time), excluded=False)
+        models = {"noise": words.assign(surprisal_bits=surprisal)}
+        analysis = Analysis(baseline=baseline)
+        rows, _ = rows_to_fit(ReadingTimes(words, means), Counter(), models, analysis)
+        return Comparison(rows, analysis, models).test("noise")["p"]
+
+    with_types, without = (
+        sum(p(seed, baseline) < 0.05 for seed in range(12))
+        for baseline in (". + (1 | word) + (1 | prev_word)", ".")
+    )
+    assert with_types <= 2 < 6 <= without
 
 
 def test_a_planted_effect_is_found():

@@ -49,7 +49,7 @@ def gains() -> Rows:
     runs = fits.groupby(["dataset", "analysis"], sort=False)
     yield (
         "ΔLogLik",
-        *(display(name) + ", published" * (how != "default") for (name, how), _ in runs),
+        *(display(name) + f", {how}" * (how != "default") for (name, how), _ in runs),
     )
     yield "rows", *(f"{own['n'].iloc[0]:,}" for _, own in runs)
     for model in fits["model"].unique():
