@@ -83,3 +83,19 @@ def test_contrast_compares_beams_when_it_has_several(toy_folder):
     tables = synsurp.contrast(items, toy_folder, spillover=0, word_beam=[1, 4])
     effect = tables["contrasts"].query("region == 'mean'").set_index("beam")["estimate"]
     assert tables["beam_differences"]["estimate"].item() == pytest.approx(effect[1] - effect[4])
+
+
+def test_contrast_can_hold_the_action_beam_through_a_sweep(toy_folder):
+    texts = ["the old dog ran", "a cat saw the dog"]
+    items = pd.DataFrame({"item": 1, "condition": ["a", "b"], "sentence": texts, "critical": 4})
+
+    def critical(**beams):
+        words = synsurp.score(texts, toy_folder, **beams)
+        return words.query("word_index == 3")["surprisal_bits"].tolist()
+
+    regions = synsurp.contrast(items, toy_folder, spillover=0, word_beam=[1, 4], action_beam=5)
+    for width, rows in regions["regions"].groupby("beam"):
+        assert rows["surprisal_bits"].tolist() == pytest.approx(
+            critical(word_beam=width, action_beam=5), abs=1e-4
+        )
+    assert critical(word_beam=4, action_beam=5) != pytest.approx(critical(word_beam=4), abs=1e-2)

@@ -13,7 +13,7 @@ from workflows import Project
 from synsurp.tables.writing import read_record
 
 STUDY_1 = Counter(regress=1, study1_table=9, draw=4, recovery=1)
-FILLERS = Counter(effects_in_ms=1, study2_table=3, draw=2)
+FILLERS = Counter(effects_in_ms=1, study2_table=3, draw=3)
 STUDY_2 = FILLERS + Counter(effects_in_bits=1, parses=1)
 RECORD = Counter(provenance=1)
 

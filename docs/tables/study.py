@@ -3,9 +3,11 @@
 import pandas as pd
 from scipy.stats import kendalltau
 
+from synsurp.contrasts.beam_differences import NARROW, paired_test
 from synsurp.contrasts.syntaxgym import averaged_suites
 from synsurp.figures.drawing import display
 from synsurp.figures.nested import statistic_behind_p
+from synsurp.search.settings import Beam
 from synsurp.stats.published import NESTED_TESTS, RANKING
 from synsurp.stats.significance import holm
 from tables.cells import PUBLISHED, Rows, number, p_value
@@ -130,9 +132,9 @@ def garden_paths() -> Rows:
             yield display(model), f"{beam or ''}{', forced' * bool(forced)}", *cells
 
 
-def _against_the_widest(comparison: str) -> Rows:
+def _verdicts(tests: pd.DataFrame) -> Rows:
     yield "model", "", "difference in bits", "Holm p", "detectable", "verdict"
-    for _, test in read("gpe_differences", unit="bits", comparison=comparison).iterrows():
+    for _, test in tests.iterrows():
         direction = "larger" if test["gpe"] > 0 else "smaller"
         yield (
             display(test["model"]),
@@ -145,11 +147,27 @@ def _against_the_widest(comparison: str) -> Rows:
 
 
 def narrow_beams() -> Rows:
-    return _against_the_widest("narrow")
+    return _verdicts(read("gpe_differences", unit="bits", comparison="narrow"))
+
+
+def narrow_word_beams() -> Rows:
+    """The same test against the widest word beam that shares the narrow ones' action beam."""
+    items = read("gpe_items", unit="bits", region="mean", forced=False).query("beam > 0")
+    narrow = [str(beam) for beam in items["beam"].unique() if beam <= NARROW]
+    shared = [beam for beam in items["beam"] if Beam.of(beam).action_beam == Beam.of(1).action_beam]
+    weights = dict.fromkeys(narrow, 1 / len(narrow)) | {str(max(shared)): -1}
+    observed = items.assign(condition=items["beam"], value=items["gpe"], region=0)
+    observed = observed.astype({"item": str, "condition": str}).drop(columns="note")
+    tests = pd.concat(
+        paired_test(own, {"": weights}, "mean").assign(model=model, construction=construction)
+        for (model, construction), own in observed.groupby(["model", "construction"], sort=False)
+    ).reset_index()
+    p_holm = tests.groupby("model")["p"].transform(holm)
+    return _verdicts(tests.assign(gpe=tests["estimate"], p_holm=p_holm))
 
 
 def forced_parses() -> Rows:
-    return _against_the_widest("forced")
+    return _verdicts(read("gpe_differences", unit="bits", comparison="forced"))
 
 
 def through_fillers() -> Rows:

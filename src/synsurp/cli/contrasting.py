@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from synsurp.cli.options import Device, FrequencyColumn, roles, values_by_key
-from synsurp.cli.scoring import RegionMarks, SplitSentences
+from synsurp.cli.scoring import ActionBeam, RegionMarks, SplitSentences
 from synsurp.errors import InputError
 
 _TABLES = (
@@ -30,6 +30,7 @@ def contrast(
     word_beam: Annotated[
         list[str] | None, Option(metavar="N[,N...]", help="Word beams. [default: 10]")
     ] = None,
+    action_beam: ActionBeam = None,
     column: Annotated[
         list[str] | None,
         Option(
@@ -75,6 +76,7 @@ def contrast(
         items,
         model or "cag",
         word_beam=list(map(int, widths)),
+        action_beam=action_beam,
         columns=roles(column),
         spillover=spillover,
         region_marks=region_marks,

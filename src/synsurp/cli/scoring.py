@@ -15,6 +15,9 @@ Input = Annotated[
 ]
 Model = Annotated[str, Option(help="cag, rnng, rnng-lc, rnng-gpt2, a model folder, or hf:NAME.")]
 Parser = Annotated[str, Option(help="cag, rnng, rnng-lc, rnng-gpt2, or a model folder.")]
+ActionBeam = Annotated[
+    int | None, Option(help="Candidates kept at each step. [default: max(100, 2 x word beam)]")
+]
 WordBeam = Annotated[int, Option(help="Parses kept after each piece.")]
 Column = Annotated[
     list[str] | None,
@@ -35,9 +38,7 @@ def score(
     output: Annotated[Path, Option(help="Its suffix picks parquet, csv, tsv or xlsx.")],
     model: Model = "cag",
     word_beam: WordBeam = 10,
-    action_beam: Annotated[
-        int | None, Option(help="Candidates kept at each step. [default: max(100, 2 x word beam)]")
-    ] = None,
+    action_beam: ActionBeam = None,
     fast_track: Annotated[
         int | None, Option(help="Shifts always kept at each step. [default: action beam / 100]")
     ] = None,

@@ -31,6 +31,7 @@ def contrast(
     model: str | Path | Sequence[str | Path] = "cag",
     *,
     word_beam: int | Sequence[int] = 10,
+    action_beam: int | None = None,
     columns: Roles | None = None,
     spillover: int = 2,
     region_marks: str | None = None,
@@ -61,7 +62,7 @@ def contrast(
     suites = read_suites(sources, ItemLayout.checked(layout, "contrast"))
     names = list(dict.fromkeys([model] if isinstance(model, str | Path) else model))
     widths = dict.fromkeys([word_beam] if isinstance(word_beam, int) else word_beam)
-    if not names or not (beams := [Beam.of(width) for width in widths]):
+    if not names or not (beams := [Beam.of(width, action_beam) for width in widths]):
         raise InputError("give at least one model and one word beam")
     # Every file is read before any model runs.
     stimuli = [Stimuli.of(words_of(suites), "the items")]

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from synsurp.contrasts.effects import RESAMPLES, SUMMARY, Scorer, effects, of_all_seeds
-from synsurp.contrasts.suites import Suite
+from synsurp.contrasts.suites import Suite, Weights
 from synsurp.stats.significance import DETECTABLE_ERRORS, holm, sign_flip_p
 from synsurp.tables.writing import labelled
 
@@ -71,8 +71,13 @@ def _difference(
         }
         for name, weights in suite.contrasts.items()
     }
+    return paired_test(rows, contrasts, suite.summary)
+
+
+def paired_test(rows: pd.DataFrame, contrasts: Mapping[str, Weights], summary: str) -> pd.DataFrame:
+    """Each contrast's `effects` over all regions, with a test of its items against zero."""
     overall, by_item = (
-        each[each["region"] == suite.summary] for each in effects(rows, contrasts, suite.summary)
+        each[each["region"] == summary] for each in effects(rows, contrasts, summary)
     )
     items = by_item.groupby("contrast")["estimate"]
     p = items.agg(lambda own: sign_flip_p(own.to_numpy(), RESAMPLES) if len(own) > 1 else np.nan)

@@ -99,9 +99,10 @@ def render(
 
 
 def draw_from_file(figure: str, table: Path, outputs: Sequence[Path]) -> None:
-    """`figure` names a module of this package."""
+    """`figure` names a module of this package. Only the rows that it shows bring their notes."""
     text = dict.fromkeys(
         ["dataset", "analysis", "model", "base", "added", "construction", "suite", "region"], str
     )
     rows = pd.read_csv(table, dtype=text, keep_default_na=False, na_values=[""])
-    render(import_module(f"synsurp.figures.{figure}").draw, rows, outputs)
+    module = import_module(f"synsurp.figures.{figure}")
+    render(module.draw, module.rows_shown(rows) if hasattr(module, "rows_shown") else rows, outputs)

@@ -19,6 +19,7 @@ FIGURES = {
     "nested": "nested",
     "curve": "curve",
     "gpe": "gpe",
+    "gpe_differences": "gpe_differences",
     "accuracy": "predictions",
     "filler_fit": "filler_fit",
 }
