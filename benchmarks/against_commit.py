@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import typer
-from workloads import PUBLISHED, SCRATCH, gaze_durations, inputs
+from workloads import GPT2, PUBLISHED, SCRATCH, inputs, reading_times
 
 from synsurp.contrasts.designs import read_suites
 from synsurp.contrasts.settings import ItemLayout
@@ -28,7 +28,6 @@ from synsurp.tables.writing import write_table
 from synsurp.text.spacing import as_shown
 
 WORK = SCRATCH / "against"
-GPT2 = "hf:openai-community/gpt2"
 SYNTACTIC = ["rnng", "rnng-nocomp", "rnng-lc", "cag", "cag-nocomp"]
 # Compiled code and weights are loaded once before the clock starts.
 SCORE = """
@@ -83,7 +82,7 @@ def training(name: str, trees: Path, sources: dict[str, Path]) -> Row:
 
 def comparing(words: pd.DataFrame) -> Row:
     """Three made-up models, since a fit costs the same whatever its predictor means."""
-    times = gaze_durations().times.merge(words).query("not excluded")
+    times = reading_times("zuco").times.merge(words).query("not excluded")
     times.to_parquet(WORK / "times.parquet")
     files = [WORK / f"model{seed}.parquet" for seed in range(3)]
     for seed, path in enumerate(files):
@@ -98,7 +97,7 @@ def comparing(words: pd.DataFrame) -> Row:
 def rows(commit: str, sentences: int, trees: int, only: str) -> Iterator[Row]:
     WORK.mkdir(parents=True, exist_ok=True)
     both = {"before": checked_out(commit), "now": Path("src")}
-    words = gaze_durations().words.assign(sentence_index=0)
+    words = reading_times("zuco").words.assign(sentence_index=0)
     names = words["sentence_id"].unique()
     chosen = names[np.linspace(0, len(names) - 1, sentences).astype(int)]
     words[words["sentence_id"].isin(chosen)].to_parquet(zuco := WORK / "sample.parquet")

@@ -1,9 +1,12 @@
-"""How often noise is significant at .05: under two simulated nulls, and on ZuCo."""
+"""How often each analysis finds an effect of meaningless surprisal, at .05."""
+
+from collections import defaultdict
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 import typer
-from workloads import PUBLISHED, gaze_durations, word_counts
+from workloads import GPT2, PUBLISHED, inputs, reading_times, surprisal, word_counts
 
 from synsurp.simulation.nulls import simulated_p
 from synsurp.stats.comparison import Comparison
@@ -11,40 +14,69 @@ from synsurp.stats.predictive_power import rows_to_fit
 from synsurp.stats.settings import Analysis
 from synsurp.tables.writing import write_table
 
-CASES = {
-    "simulated: words differ": {"word_sd": 0.15},
-    "simulated: readers' slopes differ around zero": {"slope_sd": 0.05},
-    "simulated: both, and a planted slope": {"word_sd": 0.15, "slope_sd": 0.05, "slope": 0.06},
+TABLE = PUBLISHED.parent / "calibration.csv"
+KEY = ["data", "analysis", "case"]
+SIMULATIONS = {
+    "words differ": {"word_sd": 0.15},
+    "readers' slopes differ around zero": {"slope_sd": 0.05},
+    "both, with a planted effect": {"word_sd": 0.15, "slope_sd": 0.05, "slope": 0.06},
 }
+Tries = Iterator[tuple[str, pd.DataFrame]]  # a case, and a test for each try
 
 
-def on_zuco(analysis: Analysis, tries: int) -> list[float]:
-    words, found = gaze_durations().words, []
-    rows, _ = rows_to_fit(gaze_durations(), word_counts(), {}, analysis)
-    comparison = Comparison(rows, analysis, {})
+def simulated(tries: int) -> Tries:
+    for case, sizes in SIMULATIONS.items():
+        p = [simulated_p(seed, Analysis(), **sizes) for seed in range(tries)]
+        yield case, pd.DataFrame({"p": p, "delta_loglik": np.nan})
+
+
+def controls(real: pd.DataFrame, seed: int) -> dict[str, np.ndarray]:
+    """Values for each word of a text, which say nothing of how predictable it is."""
+    random = np.random.default_rng(seed)
+    noise = random.normal(size=len(real))
+    # Far enough that no word meets its own passage. It keeps surprisal's skew and autocorrelation.
+    shift = random.integers(len(real) // 8, len(real) - len(real) // 8)
+    return {
+        "noise for each place": noise,
+        "surprisal of other places": np.roll(real["surprisal_bits"], shift),
+        "noise for each word type": noise[pd.factorize(real["word"])[0]],
+    }
+
+
+def on_corpus(dataset: str, name: str, tries: int) -> Tries:
+    analysis, real = inputs().config.analysis_of(dataset, name), surprisal(GPT2, dataset)
+    rows, _ = rows_to_fit(reading_times(dataset), word_counts(), {}, analysis)
+    comparison, tests = Comparison(rows, analysis, {GPT2: real}), defaultdict(list)
+    tests["GPT-2's own surprisal"].append(comparison.test(GPT2))  # for scale
     for seed in range(tries):
-        noise = np.random.default_rng(seed).normal(size=len(words))
-        comparison.models[seed] = words.assign(surprisal_bits=noise)
-        found.append(comparison.test(seed)["p"])
-    return found
+        for case, values in controls(real, seed).items():
+            comparison.models[case, seed] = real.assign(surprisal_bits=values)
+            tests[case].append(comparison.test((case, seed)))
+    yield from ((case, pd.DataFrame(found)) for case, found in tests.items())
 
 
-def main(tries: int = 400, zuco_tries: int = 200, published: bool = False) -> None:
-    """With `published`, that analysis is tried too. Cases with no tries stay as they are."""
-    rows = []
-    for analysis in [Analysis(), *[Analysis(rules="paper")] * published]:
-        for case, sizes in [*CASES.items(), ("ZuCo: noise", None)]:
-            count = tries // 10 if sizes and "slope" in sizes else tries
-            if sizes:
-                if not (found := [simulated_p(seed, analysis, **sizes) for seed in range(count)]):
-                    continue
-            else:
-                found = on_zuco(analysis, zuco_tries)
-            rows.append((analysis.usual_name, case, len(found), np.mean(np.array(found) < 0.05)))
-            print(*rows[-1], sep="\t", flush=True)
-    table = pd.DataFrame(rows, columns=["analysis", "case", "tries", "share_significant"])
-    table = pd.concat([pd.read_csv(path := PUBLISHED.parent / "calibration.csv"), table])
-    write_table(table.drop_duplicates(["analysis", "case"], keep="last"), path)
+def main(
+    data: list[str] = typer.Option([], help="simulated, or a corpus. By default, all."),
+    analysis: list[str] = typer.Option([], help="As the study names it. By default, all."),
+    tries: int = 200,
+) -> None:
+    """Rows that are not tried again stay in the table."""
+    for dataset, name in [("simulated", "default"), *inputs().config.study1.runs()]:
+        if dataset not in (data or [dataset]) or name not in (analysis or [name]):
+            continue
+        cases = simulated(tries) if dataset == "simulated" else on_corpus(dataset, name, tries)
+        for case, tests in cases:
+            row = {
+                "data": dataset,
+                "analysis": name,
+                "case": case,
+                "tries": len(tests),
+                "share_significant": (tests["p"] < 0.05).mean(),
+                "delta_loglik_95th_percentile": round(tests["delta_loglik"].quantile(0.95), 2),
+            }
+            print(*row.values(), sep="\t", flush=True)
+            table = pd.concat([pd.read_csv(TABLE), pd.DataFrame([row])])
+            write_table(table.drop_duplicates(KEY, keep="last"), TABLE)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """How much the published search, which looks ahead, changes surprisal and predictive power."""
 
 import typer
-from workloads import PUBLISHED, corpus, gaze_durations, power_on_zuco, trained
+from workloads import PUBLISHED, corpus, power_on_zuco, reading_times, trained
 
 import synsurp
 from synsurp.models.devices import choose_device
@@ -12,7 +12,7 @@ RECIPE = {"optimiser": "adam", "learning_rate": 0.004, "dropout": 0.2, "weight_d
 
 def main(device: str = "auto") -> None:
     """Train one RNNG unmasked with GPT-2's pieces, and score ZuCo both ways."""
-    where, words = choose_device(device), gaze_durations().words
+    where, words = choose_device(device), reading_times("zuco").words
     model = trained("rnng", corpus("gpt2"), where, epochs=6, **RECIPE, legal_actions="published")
     scored = {
         rule: synsurp.score(words, model, legal_actions=rule, device=device)

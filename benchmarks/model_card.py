@@ -8,22 +8,20 @@ import numpy as np
 import pandas as pd
 import torch
 import typer
-from workloads import PUBLISHED, corpus, gaze_durations, power_on_zuco
+from workloads import GPT2, PUBLISHED, corpus, power_on_zuco, surprisal
 
 import synsurp
 from synsurp.contrasts.syntaxgym import averaged_suites
 from synsurp.corpora.sources import data_folder
-from synsurp.corpora.words import Stimuli
+from synsurp.models.devices import choose_device
 from synsurp.models.storage import load_model
 from synsurp.pretrained.loading import open_pretrained
 from synsurp.pretrained.running import Runner
-from synsurp.scoring.api import open_scorer
 from synsurp.scoring.evaluation import evaluate
 from synsurp.search.settings import Beam
 from synsurp.tables.writing import write_table
 from synsurp.text.spacing import as_shown
 
-GPT2 = "hf:openai-community/gpt2"
 NR_TOKENS = 7776  # with hyphens kept whole, as the authors count them
 Measures = Iterator[tuple[str, float]]
 
@@ -31,7 +29,8 @@ Measures = Iterator[tuple[str, float]]
 def on_trees(model: str, split: str) -> Measures:
     """GPT-2 has no end of sentence, so perplexity is also given without that cost."""
     if model != GPT2:
-        scores = evaluate(load_model(model), corpus("bpe"), split, Beam(), most=1000)
+        opened = load_model(model, choose_device("auto"))
+        scores = evaluate(opened, corpus("bpe"), split, Beam(), most=1000)
         yield from ((f"{split} {name}", value) for name, value in scores.items())
         return
     pretrained = open_pretrained(model.removeprefix("hf:"), torch.device("cpu"))
@@ -43,7 +42,7 @@ def on_trees(model: str, split: str) -> Measures:
 
 
 def on_zuco(model: str) -> Measures:
-    words = open_scorer(model, "cpu").score(Stimuli.of(gaze_durations().words, "ZuCo"), Beam())
+    words = surprisal(model, "zuco")
     bits = words.loc[words["sentence_id"].str.startswith("NR"), "surprisal_bits"].sum()
     yield "ZuCo NR perplexity", 2 ** (bits / NR_TOKENS)
     for analysis, rules in ("default", "default"), ("published", "paper"):

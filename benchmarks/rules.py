@@ -1,30 +1,29 @@
-"""What each of the authors' rules does to the gain on ZuCo: added to ours, or taken from theirs."""
+"""What each of the authors' rules does to the gain on ZuCo: added to ours, or taken from theirs.
 
-from pathlib import Path
+The last fits show how much of the default's gain a richer baseline takes.
+"""
 
 import pandas as pd
 import typer
-from workloads import PUBLISHED, power_on_zuco
+from workloads import GPT2, PUBLISHED, power_on_zuco, surprisal
 
 from synsurp.stats.settings import RULES
 from synsurp.tables.writing import labelled, write_table
 
+RICHER_BASELINE = ". + freq:length + prev_freq:prev_length"
 
-def main(results: Path = Path("results/open-medium")) -> None:
-    """For each model that has scored ZuCo there, at its first seed."""
-    surprisals = {}
-    for folder in sorted(results.glob("surprisal/model=*")):
-        for beam in (0, 10):
-            for path in sorted(folder.glob(f"*/beam={beam}/dataset=zuco/surprisal.parquet"))[:1]:
-                surprisals[folder.name.removeprefix("model=")] = pd.read_parquet(path)
+
+def main(model: list[str] = typer.Option([GPT2, "rnng-gpt2", "rnng-lc"])) -> None:
+    surprisals = {name: surprisal(name, "zuco") for name in model}
+    swaps = [(rules, swap, ".") for rules in ("default", "paper") for swap in ((), *zip(RULES))]
     tables = []
-    for rules in ("default", "paper"):
-        for swapped in ((), *zip(RULES)):
-            # Readers' slopes change the test, and not the gain.
-            settings = {"rules": rules, "swapped_rules": swapped, "reader_slopes": ()}
-            fits = power_on_zuco(surprisals, "model", **settings)[["model", "n", "delta_loglik"]]
-            tables.append(labelled(fits.round(2), rules=rules, swapped="".join(swapped)))
-            print(tables[-1].to_string(index=False, header=False), flush=True)
+    for rules, swapped, baseline in [*swaps, ("default", (), RICHER_BASELINE)]:
+        settings = {"rules": rules, "swapped_rules": swapped, "baseline": baseline}
+        # Readers' slopes change the test, and not the gain.
+        fits = power_on_zuco(surprisals, "model", **settings, reader_slopes=())
+        gains = fits[["model", "n", "delta_loglik"]].round(2)
+        tables.append(labelled(gains, rules=rules, swapped="".join(swapped), baseline=baseline))
+        print(tables[-1].to_string(index=False, header=False), flush=True)
     write_table(pd.concat(tables), PUBLISHED.parent / "zuco_rules.csv")
 
 

@@ -160,7 +160,7 @@ def main(
     output: Path = workloads.SCRATCH / "speed.csv",
 ) -> None:
     """Search uses the shipped weights where there are any, and otherwise trains for one epoch."""
-    words, tables = workloads.gaze_durations().words, []
+    words, tables = workloads.reading_times("zuco").words, []
     texts = words.groupby("sentence_id", sort=False)["word"].agg(list)
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as fresh:  # each task has its own peak
         for kind in pieces:

@@ -1,7 +1,7 @@
 """The data and trained weights that the benchmarks share. Run them from the repository's root.
 
-Corpora and models are kept in results/benchmarks/ and used again. Delete it after a change
-to preparation or training.
+Corpora, models and surprisal are kept in results/benchmarks/ and used again. Delete it after a
+change to preparation, training or scoring.
 """
 
 from collections import Counter
@@ -14,16 +14,21 @@ import pandas as pd
 import torch
 import yaml
 
-from synsurp.corpora import zuco
 from synsurp.corpora.frequency import read_counts
 from synsurp.corpora.reading_times import ReadingTimes
 from synsurp.corpora.sources import data_folder, retrieve
+from synsurp.corpora.words import Stimuli
+from synsurp.jobs import corpus as corpus_job
 from synsurp.models.architectures import ARCHITECTURES
+from synsurp.models.folders import find_model, weights_digest
+from synsurp.scoring.api import open_scorer
+from synsurp.search.settings import Beam
 from synsurp.stats.comparison import Comparison
 from synsurp.stats.predictive_power import predictive_power, rows_to_fit
 from synsurp.stats.settings import Analysis
 from synsurp.study.inputs import Inputs
 from synsurp.study.plan import Plan
+from synsurp.tables.writing import write_table
 from synsurp.text.pieces import PieceSettings
 from synsurp.training.loop import train
 from synsurp.training.preparation import prepare
@@ -32,6 +37,7 @@ from synsurp.training.prepared import PreparedTreebank
 STUDY = Path("workflow/studies/open-medium.yaml")
 SCRATCH = Path("results/benchmarks")
 PUBLISHED = Path("results/published/shipped")
+GPT2 = "hf:openai-community/gpt2"
 VALUES = yaml.safe_load(STUDY.read_text())
 
 
@@ -71,8 +77,22 @@ def trained(
 
 
 @cache
-def gaze_durations() -> ReadingTimes:
-    return zuco.read_extracts(inputs().corpus("zuco").path, "GD")
+def reading_times(dataset: str) -> ReadingTimes:
+    """One of the study's corpora."""
+    words, times = (SCRATCH / dataset / f"{table}.parquet" for table in ReadingTimes._fields)
+    if not times.exists():
+        corpus_job.run(inputs().corpus(dataset), "", words, times)
+    return ReadingTimes(pd.read_parquet(words), pd.read_parquet(times))
+
+
+def surprisal(model: str, dataset: str) -> pd.DataFrame:
+    """At word beam 10, by GPT-2, a shipped model or a model folder."""
+    identity = "gpt2" if model == GPT2 else weights_digest(find_model(model))
+    path = SCRATCH / dataset / f"surprisal-{identity}.parquet"
+    if not path.exists():
+        stimuli = Stimuli.of(reading_times(dataset).words, dataset)
+        write_table(open_scorer(model, "auto").score(stimuli, Beam()), path)
+    return pd.read_parquet(path)
 
 
 @cache
@@ -85,6 +105,6 @@ def power_on_zuco(
 ) -> pd.DataFrame:
     """An analysis of study 1, on the rows that all share. Each name goes under `label`."""
     analysis = Analysis(**settings)
-    rows, _ = rows_to_fit(gaze_durations(), word_counts(), surprisals, analysis)
+    rows, _ = rows_to_fit(reading_times("zuco"), word_counts(), surprisals, analysis)
     subset = Comparison(rows, analysis, surprisals)
     return pd.DataFrame({label: name} | predictive_power(subset, name) for name in surprisals)

@@ -1,7 +1,7 @@
 """How many of ZuCo's gaze durations each set of rules keeps."""
 
 import pandas as pd
-from workloads import PUBLISHED, gaze_durations, word_counts
+from workloads import PUBLISHED, reading_times, word_counts
 
 from synsurp.stats.comparison import Comparison
 from synsurp.stats.predictive_power import rows_to_fit
@@ -12,7 +12,7 @@ from synsurp.tables.writing import write_table
 def main() -> None:
     kept = []
     for analysis in (Analysis(), Analysis(rules="paper")):
-        rows, _ = rows_to_fit(gaze_durations(), word_counts(), {}, analysis)
+        rows, _ = rows_to_fit(reading_times("zuco"), word_counts(), {}, analysis)
         kept.append((analysis.rules, len(rows), len(Comparison(rows, analysis, {}).rows)))
     table = pd.DataFrame(kept, columns=["rules", "before_trimming", "after_trimming"])
     write_table(table, PUBLISHED.parent / "zuco_rows.csv")

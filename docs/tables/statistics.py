@@ -1,0 +1,55 @@
+"""The tables of the benchmarks that examine an analysis."""
+
+import pandas as pd
+
+from synsurp.figures.drawing import display
+from tables.cells import PUBLISHED, Rows, model_name, number
+
+# By the rules, the one that is swapped, and whether the baseline is the usual one.
+_VARIANTS = {
+    ("paper", "", True): "published",
+    ("paper", "frequency", True): "... with the default's frequency",
+    ("paper", "random_effects", True): "... with an intercept for each word",
+    ("paper", "unseen_words", True): "... with unseen words kept",
+    ("paper", "last_words", True): "... with the ends of screen lines kept",
+    ("paper", "trimming", True): "... trimmed on both sides",
+    ("default", "", True): "default",
+    ("default", "", False): "... with frequency by length in the baseline",
+}
+
+
+def authors_rules() -> Rows:
+    fits = pd.read_csv(PUBLISHED / "zuco_rules.csv", keep_default_na=False)
+    variants = fits.groupby(["rules", "swapped", fits["baseline"] == "."])
+    yield "ΔLogLik on ZuCo", "rows", *map(model_name, fits["model"].unique())
+    for variant, title in _VARIANTS.items():
+        own = variants.get_group(variant)
+        yield title, f"{own['n'].iloc[0]:,}", *(number(gain, 0) for gain in own["delta_loglik"])
+
+
+def simulated_nulls() -> Rows:
+    yield "simulated data", "significant"
+    for case in _calibration().query("data == 'simulated'").itertuples():
+        yield case.case, _percent(case.share_significant)
+
+
+def controls() -> Rows:
+    runs = _calibration().query("data != 'simulated'").groupby(["data", "analysis"], sort=False)
+    for place, ((data, analysis), rows) in enumerate(runs):
+        real, *others = rows.itertuples()
+        if not place:
+            yield "corpus, analysis", "tries", *(each.case for each in others), "GPT-2's ΔLogLik"
+        cells = [
+            f"{_percent(each.share_significant)} ({number(each.delta_loglik_95th_percentile, 0)})"
+            for each in others
+        ]
+        gain = number(real.delta_loglik_95th_percentile, 0)  # of its one try
+        yield f"{display(data)}, {analysis}", others[0].tries, *cells, gain
+
+
+def _calibration() -> pd.DataFrame:
+    return pd.read_csv(PUBLISHED / "calibration.csv")
+
+
+def _percent(share: float) -> str:
+    return f"{share:.1%}"
