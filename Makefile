@@ -1,5 +1,6 @@
 # make                     build the environment if needed, and run the demo
 # make STUDY=open-small    run a study from workflow/studies/
+# make shipped             train cag, rnng and rnng-lc anew, and put them in the package
 # make test | lint | env
 
 CORES ?= all
@@ -7,11 +8,23 @@ ENV := $(CURDIR)/.conda
 IN_ENV := PATH="$(ENV)/bin:$$PATH"
 BOOTSTRAP := .bootstrap/bin/micromamba
 CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))) $(BOOTSTRAP))
+SNAKEMAKE = $(IN_ENV) snakemake --cores $(CORES) $(ARGS) \
+	$(if $(filter-out demo,$(STUDY)),--configfile workflow/studies/$(STUDY).yaml)
+SHIPPED := cag rnng rnng-lc
 
-.PHONY: run env test lint
+.PHONY: run shipped env test lint
 run: env
-	$(IN_ENV) snakemake --cores $(CORES) $(ARGS) \
-		$(if $(filter-out demo,$(STUDY)),--configfile workflow/studies/$(STUDY).yaml)
+	$(SNAKEMAKE)
+
+# Seed 1 of each, and then the measurements on their card.
+shipped: STUDY = open
+shipped: env
+	$(SNAKEMAKE) -- $(SHIPPED:%=results/$(STUDY)/models/%/seed=1)
+	set -e; for name in $(SHIPPED); do \
+		$(IN_ENV) python benchmarks/ship.py results/$(STUDY)/models/$$name/seed=1 $$name; \
+	done
+	$(IN_ENV) python benchmarks/model_card.py $(SHIPPED:%=--model %)
+	$(IN_ENV) python docs/write_tables.py
 
 # Tests are small, so two processes with one thread each are quickest.
 test: env
