@@ -8,6 +8,7 @@ from toys import SHAPES, SYNTACTIC, aligned, layout_of, random_tree, toy_model, 
 
 from synsurp.errors import InputError
 from synsurp.models.architectures import ARCHITECTURES
+from synsurp.models.devices import has_fast_bfloat16
 from synsurp.models.kernels import dropout_mask
 from synsurp.models.language_model import LanguageModel
 from synsurp.models.storage import load_model, save_model
@@ -58,8 +59,10 @@ def test_gradients_under_dropout_match_finite_differences(name):
 
 
 @pytest.mark.parametrize("name", ARCHITECTURES)
-def test_bfloat16_gradients_point_the_same_way(name):
+def test_bfloat16_gradients_point_the_same_way(name, monkeypatch):
     model = toy_model(name).train()
+    # On other processors oneDNN may have no LSTM in bfloat16, and training never asks for one.
+    monkeypatch.setattr(torch.backends.mkldnn, "enabled", has_fast_bfloat16(model.device))
     layout = layout_of(model, [random_tree(random.Random(seed)) for seed in range(8)])
     gradients = []
     for enabled in (False, True):
