@@ -97,7 +97,7 @@ def comparing(words: pd.DataFrame) -> Row:
 def rows(commit: str, sentences: int, trees: int, only: str) -> Iterator[Row]:
     WORK.mkdir(parents=True, exist_ok=True)
     both = {"before": checked_out(commit), "now": Path("src")}
-    words = reading_times("zuco").words.assign(sentence_index=0)
+    words = reading_times("zuco").words
     names = words["sentence_id"].unique()
     chosen = names[np.linspace(0, len(names) - 1, sentences).astype(int)]
     words[words["sentence_id"].isin(chosen)].to_parquet(zuco := WORK / "sample.parquet")

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from synsurp.figures.drawing import display
+
 PUBLISHED = Path(__file__).parents[2] / "results/published"
 Rows = Iterator[Iterable[object]]  # the header, and then the body
 
@@ -19,4 +21,4 @@ def p_value(p: float) -> str:
 
 def model_name(name: str) -> str:
     """As the benchmarks name it, which is as `--model` takes it."""
-    return "GPT-2" if name == "hf:openai-community/gpt2" else f"`{name}`"
+    return display(name) if name.startswith("hf:") else f"`{name}`"
