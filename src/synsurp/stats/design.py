@@ -2,7 +2,7 @@
 
 from itertools import product
 from math import prod
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -105,8 +105,13 @@ class Design:
         }
         return pd.concat([self.matrix(rows), pd.DataFrame(groups), rows[RESPONSE]], axis=1)
 
-    def fit(self, data: pd.DataFrame, start: lme4.Fit | None = None) -> lme4.Fit:
-        return lme4.fit(data, RESPONSE, self.fixed, self.random, start)
+    def fit(
+        self,
+        data: pd.DataFrame,
+        start: lme4.Fit | None = None,
+        guesses: lme4.Variances | None = None,
+    ) -> lme4.Fit:
+        return lme4.fit(data, RESPONSE, self.fixed, self.random, start, guesses)
 
     def columns_of(self, term: Term) -> list[str]:
         return [name for name in self.fixed if self.columns[name][0] == term]
@@ -125,9 +130,15 @@ class Fitted(NamedTuple):
     fit: lme4.Fit
 
     @classmethod
-    def of(cls, formula: Formula, rows: pd.DataFrame, start: lme4.Fit | None = None) -> "Fitted":
+    def of(
+        cls,
+        formula: Formula,
+        rows: pd.DataFrame,
+        start: lme4.Fit | None = None,
+        guesses: lme4.Variances | None = None,
+    ) -> Self:
         design = Design(formula, rows)
-        return cls(design, design.fit(design.data(rows), start))
+        return cls(design, design.fit(design.data(rows), start, guesses))
 
     def slope(self, term: Term) -> tuple[float, float]:
         """The estimate for one unit of a term, and its standard error."""

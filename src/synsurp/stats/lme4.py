@@ -23,6 +23,8 @@ _R_OPTIONS: Any = ("rpy2", "--quiet", "--no-save", "--min-vsize=400M", "--min-ns
 _ONE = "(Intercept)"
 _REDUNDANT = 1e-6  # the share of a column's variance that earlier ones leave, as rounding would
 
+type Variances = dict[tuple[str, str | None], float]  # by group and slope, over the residual one
+
 
 class RandomEffect(NamedTuple):
     group: str
@@ -58,6 +60,9 @@ class Fit(NamedTuple):
             if group in groups:
                 fitted += rows[group].map(by_level).fillna(0).to_numpy() * rows.get(slope, 1)
         return np.asarray(fitted)
+
+    def relative_variances(self) -> Variances:
+        return {(mode.group, mode.slope): mode.variance / self.sigma**2 for mode in self.modes}
 
     def deviation(self, rows: pd.DataFrame) -> np.ndarray:
         """Of the response around `predict` with all groups. An unseen level adds its variance."""
@@ -99,12 +104,14 @@ def fit(
     predictors: Sequence[str],
     random: Sequence[RandomEffect],
     start: Fit | None = None,
+    guesses: Variances | None = None,
 ) -> Fit:
     """Fit by maximum likelihood; with no random effect, that is least squares.
 
-    `start` is an earlier fit with the same random effects, on much the same data.
+    `start` is an earlier fit with the same random effects, on much the same data. `guesses` only
+    speed the search for uncorrelated variances.
     """
-    r = _r()
+    r, guesses = _r(), guesses or {}
     groups = {effect.group: pd.factorize(rows[effect.group]) for effect in random}
     if single := [group for group, (_, levels) in groups.items() if len(levels) < 2]:
         raise InputError(f"a mixed model needs more than one {single[0].strip('()')}")
@@ -115,7 +122,11 @@ def fit(
     values = {column: rows[column].to_numpy(float, copy=True) for column in numeric}
     optimum = None
     if random and all(effect.intercept + len(effect.slopes) == 1 for effect in random):
-        effects = [Effect(groups[e.group][0], *map(values.get, e.slopes or [""])) for e in random]
+        effects = [
+            Effect(groups[group][0], values[slope] if slope else None, guesses.get((group, slope)))
+            for group, _, slopes in random
+            for slope in slopes or [None]
+        ]
         optimum = find_optimum(values[response], rows[kept].to_numpy(), effects)
     if not (optimum or start) and len(groups) > 1 and len(rows) > _PILOT_ROWS:
         level, levels = groups[random[0].group]

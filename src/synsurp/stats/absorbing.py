@@ -1,0 +1,58 @@
+"""Taking random intercepts with many levels out of the cross-products of the other columns."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import splu
+
+# Without pivoting, the LU factors of a positive definite matrix are its Cholesky factor, rescaled.
+_factorise = partial(
+    splu, diag_pivot_thresh=0, relax=1, panel_size=4, options={"SymmetricMode": True}
+)
+
+
+class Absorbed(NamedTuple):
+    """For indicators Z, scaled by their standard deviations, and the other columns X."""
+
+    log_determinant: float  # of Z'Z + I
+    explained: np.ndarray  # X'Z (Z'Z + I)^-1 Z'X
+
+
+type Absorber = Callable[[tuple[float, ...]], Absorbed]  # from each group's relative variance
+
+
+def one_group(indicators: sparse.csr_array, sums: np.ndarray) -> Absorber:
+    """In closed form, as its levels differ only in their counts. `sums` is Z'X, unscaled."""
+    counts, kind, levels = np.unique(indicators.sum(0), return_inverse=True, return_counts=True)
+    by_count = np.stack([sums[kind == k].T @ sums[kind == k] for k in range(len(counts))])
+
+    def absorb(variances: tuple[float, ...]) -> Absorbed:
+        inflation = 1 + variances[0] * counts
+        explained = np.tensordot(variances[0] / inflation, by_count, axes=1)
+        return Absorbed(levels @ np.log(inflation), explained)
+
+    return absorb
+
+
+def several_groups(
+    indicators: sparse.csr_array, sums: np.ndarray, sizes: Sequence[int]
+) -> Absorber:
+    """By a sparse factor. Most word types are rare, so that even crossed ones fill in little."""
+    gram = sparse.csc_array(indicators.T @ indicators)
+    order = np.argsort(_factorise(gram + sparse.eye_array(len(sums)), "MMD_AT_PLUS_A").perm_c)
+    gram, sums = gram[order][:, order].sorted_indices(), np.asfortranarray(sums[order])
+    row, column = gram.tocoo().coords
+    group = np.arange(len(sizes)).repeat(sizes)[order]
+
+    @lru_cache(maxsize=2 * len(sizes) + 1)  # a gradient comes back to its centre
+    def absorb(variances: tuple[float, ...]) -> Absorbed:
+        theta = np.sqrt(variances)[group]
+        cells = gram.data * theta[row] * theta[column] + (row == column)
+        factor = _factorise(sparse.csc_array((cells, gram.indices, gram.indptr)), "NATURAL")
+        scaled = sums * theta[:, None]
+        return Absorbed(np.log(factor.U.diagonal()).sum(), scaled.T @ factor.solve(scaled))
+
+    return absorb
