@@ -6,6 +6,7 @@ from matplotlib.figure import Figure
 from synsurp.figures.drawing import BLUE, GREY, analyses_of, display
 
 _AXES = {"surp": "Surprisal (bits)", "surprisal_bits": "Surprisal (bits)"}
+_RESPONSES = {"time": "the measure", "log(time)": "log time"}  # the role also holds voltages
 
 
 def draw(table: pd.DataFrame) -> Figure:
@@ -13,7 +14,8 @@ def draw(table: pd.DataFrame) -> Figure:
     figure = Figure((max(4, 1.5 * len(models) + 0.6), 1.9 * len(analyses) + 0.5))
     panels = figure.subplots(len(analyses), len(models), sharey="row", squeeze=False)
     for line, (title, rows) in zip(panels, analyses.items(), strict=True):
-        line[0].set_ylabel(f"{title}\n{rows['response'].iloc[0]}")
+        response = rows["response"].iloc[0]
+        line[0].set_ylabel(f"{title}\n{_RESPONSES.get(response, response)}")
         for axes, model in zip(line, models, strict=True):
             bins = rows[rows["model"] == model]
             axes.plot(bins["value"], bins["fitted"], color=GREY, linewidth=1)

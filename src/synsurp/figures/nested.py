@@ -42,7 +42,7 @@ def _p(value: float) -> str:
 
 
 def statistic_behind_p(tests: pd.DataFrame) -> pd.Series:
-    return tests["chi_square_with_slopes"].fillna(tests["chi_square"])
+    return tests["chi_square_in_test"].fillna(tests["chi_square"])
 
 
 def _lines(tests: pd.DataFrame) -> list[tuple[str, ...]]:
