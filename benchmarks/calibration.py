@@ -17,9 +17,15 @@ from synsurp.tables.writing import write_table
 TABLE = PUBLISHED.parent / "calibration.csv"
 KEY = ["data", "analysis", "case"]
 SIMULATIONS = {
-    "words differ": {"word_sd": 0.15},
+    "places differ": {"word_sd": 0.15},
+    "word types differ": {"type_sd": 0.15},
     "readers' slopes differ around zero": {"slope_sd": 0.05},
-    "both, with a planted effect": {"word_sd": 0.15, "slope_sd": 0.05, "slope": 0.06},
+    "all three, with a planted effect": {
+        "word_sd": 0.15,
+        "type_sd": 0.15,
+        "slope_sd": 0.05,
+        "slope": 0.1,
+    },
 }
 Tries = Iterator[tuple[str, pd.DataFrame]]  # a case, and a test for each try
 
@@ -27,7 +33,7 @@ Tries = Iterator[tuple[str, pd.DataFrame]]  # a case, and a test for each try
 def simulated(tries: int) -> Tries:
     for case, sizes in SIMULATIONS.items():
         p = [simulated_p(seed, Analysis(), **sizes) for seed in range(tries)]
-        yield case, pd.DataFrame({"p": p, "delta_loglik": np.nan})
+        yield case, pd.DataFrame({"p": p, "delta_loglik": np.nan, "of_gpt2": np.nan})
 
 
 def controls(real: pd.DataFrame, seed: int) -> dict[str, np.ndarray]:
@@ -47,12 +53,14 @@ def on_corpus(dataset: str, name: str, tries: int) -> Tries:
     analysis, real = inputs().config.analysis_of(dataset, name), surprisal(GPT2, dataset)
     rows, _ = rows_to_fit(reading_times(dataset), word_counts(), {}, analysis)
     comparison, tests = Comparison(rows, analysis, {GPT2: real}), defaultdict(list)
-    tests["GPT-2's own surprisal"].append(comparison.test(GPT2))  # for scale
+    of_gpt2, _ = comparison.gain(GPT2)  # for scale
     for seed in range(tries):
         for case, values in controls(real, seed).items():
             comparison.models[case, seed] = real.assign(surprisal_bits=values)
             tests[case].append(comparison.test((case, seed)))
-    yield from ((case, pd.DataFrame(found)) for case, found in tests.items())
+    yield from (
+        (case, pd.DataFrame(found).assign(of_gpt2=of_gpt2)) for case, found in tests.items()
+    )
 
 
 def main(
@@ -61,9 +69,11 @@ def main(
     tries: int = 200,
 ) -> None:
     """Rows that are not tried again stay in the table."""
-    for dataset, name in [("simulated", "default"), *inputs().config.study1.runs()]:
-        if dataset not in (data or [dataset]) or name not in (analysis or [name]):
-            continue
+    runs = [("simulated", "default"), *inputs().config.study1.runs()]
+    chosen = [run for run in runs if run[0] in (data or run) and run[1] in (analysis or run)]
+    if unknown := {*data, *analysis}.difference(*chosen):
+        raise typer.BadParameter(f"no run has {min(unknown)}; there are {runs}")
+    for dataset, name in chosen:
         cases = simulated(tries) if dataset == "simulated" else on_corpus(dataset, name, tries)
         for case, tests in cases:
             row = {
@@ -73,6 +83,7 @@ def main(
                 "tries": len(tests),
                 "share_significant": (tests["p"] < 0.05).mean(),
                 "delta_loglik_95th_percentile": round(tests["delta_loglik"].quantile(0.95), 2),
+                "delta_loglik_of_gpt2": round(tests["of_gpt2"].iloc[0], 2),
             }
             print(*row.values(), sep="\t", flush=True)
             table = pd.concat([pd.read_csv(TABLE), pd.DataFrame([row])])

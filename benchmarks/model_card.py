@@ -47,7 +47,7 @@ def on_zuco(model: str) -> Measures:
     yield "ZuCo NR perplexity", 2 ** (bits / NR_TOKENS)
     for analysis, rules in ("default", "default"), ("published", "paper"):
         fit = power_on_zuco({model: words}, "model", rules=rules).iloc[0]
-        for name in ("n", "delta_loglik", "chi_square_with_slopes", "p", "slope", "slope_se"):
+        for name in ("n", "delta_loglik", "chi_square_in_test", "p", "slope", "slope_se"):
             yield f"ZuCo {analysis} {name}", fit[name]
 
 

@@ -100,11 +100,16 @@ def word_counts() -> Counter[str]:
     return read_counts([*map(inputs().locate, inputs().config.frequency)])
 
 
+def on_zuco(surprisals: Mapping[str, pd.DataFrame], **settings: Any) -> Comparison:
+    """An analysis of study 1, on the rows that all share."""
+    analysis = Analysis(**settings)
+    rows, _ = rows_to_fit(reading_times("zuco"), word_counts(), surprisals, analysis)
+    return Comparison(rows, analysis, surprisals)
+
+
 def power_on_zuco(
     surprisals: Mapping[str, pd.DataFrame], label: str, **settings: Any
 ) -> pd.DataFrame:
-    """An analysis of study 1, on the rows that all share. Each name goes under `label`."""
-    analysis = Analysis(**settings)
-    rows, _ = rows_to_fit(reading_times("zuco"), word_counts(), surprisals, analysis)
-    subset = Comparison(rows, analysis, surprisals)
+    """Each name goes under `label`."""
+    subset = on_zuco(surprisals, **settings)
     return pd.DataFrame({label: name} | predictive_power(subset, name) for name in surprisals)

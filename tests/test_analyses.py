@@ -1,7 +1,5 @@
 """Analyses of users' own experiments."""
 
-from collections import Counter
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,19 +9,24 @@ from rscript import rscript
 import synsurp
 from synsurp.cli import app
 from synsurp.corpora.corpus_settings import ReadingCorpus
-from synsurp.corpora.reading_times import ReadingTimes, read_mapped
+from synsurp.corpora.reading_times import read_mapped
 from synsurp.corpora.words import KEY, word_rows
 from synsurp.errors import InputError
 from synsurp.simulation.nulls import simulated_p
 from synsurp.stats import lme4
-from synsurp.stats.comparison import Comparison
 from synsurp.stats.formulas import parse_formula
-from synsurp.stats.predictive_power import rows_to_fit
 from synsurp.stats.settings import Analysis
 from synsurp.stats.significance import holm
 
 TIMES = ROOT / "tests/inputs/times"
 COLUMNS = {"reader": "Subject", "word_index": "Position", "time": "RT", "freq": "LogFreq"}
+# Near a singular fit, either optimiser may stop short.
+BEST_LMER = """{
+  fits <- lapply(c("bobyqa", "nloptwrap"), function(optimiser) {
+    lmer(f, d, REML = FALSE, control = lmerControl(optimiser, check.conv.singular = "ignore"))
+  })
+  fits[[which.max(sapply(fits, logLik))]]
+}"""
 
 
 def compare(times="clean.csv", surprisal="surprisal.csv", columns=COLUMNS, **options):
@@ -89,8 +92,7 @@ def experiment(tmp_path_factory):
 def test_the_formula_as_fitted_gives_the_same_fit_in_plain_r(experiment, times, options):
     tables = synsurp.compare(experiment / f"{times}.csv", {"m": experiment / "m.csv"}, **options)
     fit = tables["fits"].query("subset == 'all'").iloc[-1]
-    exact = ", REML = FALSE, control = lmerControl('bobyqa', check.conv.singular = 'ignore')"
-    call = f"lmer(f, d{exact})" if "|" in fit["formula"] else "lm(f, d)"
+    call = BEST_LMER if "|" in fit["formula"] else "lm(f, d)"
     response = "d$time <- d$voltage" if "columns" in options else ""
     rows, log_likelihood, *estimates = rscript(
         f"d <- read.csv('r_{times}.csv'); {response}\nf <- {fit['formula']}\nm <- {call}\n"
@@ -103,7 +105,7 @@ def test_the_formula_as_fitted_gives_the_same_fit_in_plain_r(experiment, times, 
     assert sorted(ours.to_numpy().ravel()) == pytest.approx(sorted(estimates), abs=2e-4)
 
 
-@pytest.mark.parametrize("null", [{"word_sd": 0.15}, {"slope_sd": 0.06}], ids=["words", "slopes"])
+@pytest.mark.parametrize("null", [{"word_sd": 0.15}, {"slope_sd": 0.06}], ids=["places", "slopes"])
 def test_noise_is_seldom_significant_where_the_published_formula_finds_it(null):
     def hits(analysis):
         return sum(simulated_p(seed, analysis, **null, readers=16) < 0.05 for seed in range(20))
@@ -111,24 +113,37 @@ def test_noise_is_seldom_significant_where_the_published_formula_finds_it(null):
     assert hits(Analysis()) <= 3 < 6 <= hits(Analysis(rules="paper"))
 
 
-def test_intercepts_for_word_types_absorb_what_only_tells_words_apart():
-    def p(seed, baseline):
-        random = np.random.default_rng(seed)
-        kinds = random.integers(0, 30, (60, 12))
-        words = word_rows(range(60), [[f"w{kind}" for kind in row] for row in kinds])
-        surprisal, frequency, difficulty = random.normal(size=(3, 30))[:, kinds.ravel()]
-        log_time = 5.5 + 0.2 * difficulty + random.normal(0, 0.1, kinds.size)
-        means = words[KEY].assign(freq=frequency, time=np.exp(log_time), excluded=False)
-        models = {"noise": words.assign(surprisal_bits=surprisal)}
+def test_what_only_tells_word_types_apart_is_seldom_significant():
+    def hits(baseline):
         analysis = Analysis(baseline=baseline)
-        rows, _ = rows_to_fit(ReadingTimes(words, means), Counter(), models, analysis)
-        return Comparison(rows, analysis, models).test("noise")["p"]
+        sizes = {"type_sd": 0.3, "readers": 2, "sentences": 60}
+        return sum(simulated_p(seed, analysis, **sizes) < 0.05 for seed in range(10))
 
-    with_types, without = (
-        sum(p(seed, baseline) < 0.05 for seed in range(12))
-        for baseline in (". + (1 | word) + (1 | prev_word)", ".")
-    )
-    assert with_types <= 2 < 6 <= without
+    assert hits(".") <= 1 < 4 <= hits(". + (1 | reader) + (1 | sentence_id:word_index)")
+
+
+@pytest.mark.parametrize(
+    ("options", "types"),
+    [
+        ({}, ["word", "prev_word"]),
+        ({"predictors": ["surp:length", "prev2_surp"]}, ["word", "prev2_word"]),
+        ({"baseline": ". + (1 | reader)"}, []),
+        ({"rules": "paper"}, []),
+    ],
+)
+def test_tests_have_intercepts_for_the_types_under_test(experiment, options, types):
+    tables = synsurp.compare(experiment / "times.csv", {"m": experiment / "m.csv"}, **options)
+    formulas = tables["fits"].query("subset == 'all'")["formula"]
+    found = formulas.str.findall(r"\(1 \| (\w*word)\)").tolist()
+    assert found == [[], []] + [types] * (len(found) - 2)
+
+
+def test_a_word_keeps_its_rows_when_nobody_has_one_for_the_word_before(experiment, tmp_path):
+    times = pd.read_csv(experiment / "times.csv").query("word_index != 2").drop(columns="freq")
+    times.assign(freq=1).to_csv(tmp_path / "gaps.csv")
+    tables = synsurp.compare(tmp_path / "gaps.csv", {"m": experiment / "m.csv"}, baseline="length")
+    assert overall(tables)["n"] == len(times.query("0 < position < 5"))
+    assert "(1 | prev_word)" in tables["fits"].query("subset == 'all'")["formula"].iloc[-1]
 
 
 def test_a_planted_effect_is_found():

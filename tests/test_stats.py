@@ -45,9 +45,10 @@ base <- log(time) ~ order + word_index + len + len1 + freq + freq1 + (1 | reader
 d <- d[abs(scale(resid(lmer(base, d, REML = FALSE)))) <= 3, ]
 a <- update(base, ~ . + surprisal_bits.x + surprisal_bits.x1)
 both <- update(a, ~ . + surprisal_bits.y + surprisal_bits.y1)
-slopes <- ~ . + (0 + scale(surprisal_bits.x) | reader) + (0 + scale(surprisal_bits.x1) | reader)
+in_test <- ~ . + (0 + scale(surprisal_bits.x) | reader) + (0 + scale(surprisal_bits.x1) | reader) +
+  (1 | word) + (1 | word1)
 exact <- lmerControl("bobyqa", check.conv.singular = "ignore")
-m <- lapply(c(base, a, both, update(base, slopes), update(a, slopes)), lmer, data = d,
+m <- lapply(c(base, a, both, update(base, in_test), update(a, in_test)), lmer, data = d,
             REML = FALSE, control = exact)
 cat(format(c(nrow(d), logLik(m[[2]]) - logLik(m[[1]]), anova(m[[2]], m[[3]])$Chisq[2],
              fixef(m[[5]])["surprisal_bits.x"], anova(m[[4]], m[[5]])$Chisq[2]), digits = 12))
@@ -90,7 +91,7 @@ def test_power_and_nested_tests_equal_a_plain_rscript(lab):
     power = tables["ppp"].query("model == 'a' and subset == 'all'").iloc[0]
     nested = tables["nested"].query("subset == 'all' and base == 'a'").iloc[0]
     ours = [power["n"], power["delta_loglik"], nested["chi_square"], power["slope"]]
-    ours.append(power["chi_square_with_slopes"])
+    ours.append(power["chi_square_in_test"])
     assert ours == pytest.approx(rscript(PLAIN_STUDY_1, lab), rel=1e-4)
     assert power["chi_square"] == 2 * power["delta_loglik"]
     held_out = tables["heldout"].set_index("model")["delta_loglik_per_token"]

@@ -17,7 +17,7 @@ _MEASURES = {
     "test bracket_f1": ("labelled bracket F1, test", 1),
     "SyntaxGym accuracy": ("SyntaxGym, % correct", 1),
     "ZuCo default delta_loglik": ("ΔLogLik on ZuCo, default analysis", 0),
-    "ZuCo default chi_square_with_slopes": ("its test with readers' slopes, χ² with 2 df", 1),
+    "ZuCo default chi_square_in_test": ("its test, χ² with 2 df", 1),
     "ZuCo published delta_loglik": ("ΔLogLik on ZuCo, published analysis", 0),
 }
 

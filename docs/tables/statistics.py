@@ -34,17 +34,16 @@ def simulated_nulls() -> Rows:
 
 
 def controls() -> Rows:
-    runs = _calibration().query("data != 'simulated'").groupby(["data", "analysis"], sort=False)
-    for place, ((data, analysis), rows) in enumerate(runs):
-        real, *others = rows.itertuples()
-        if not place:
-            yield "corpus, analysis", "tries", *(each.case for each in others), "GPT-2's ΔLogLik"
+    table = _calibration().query("data != 'simulated'")
+    cases = table["case"].unique()
+    yield "corpus, analysis", "tries", *cases, "GPT-2's ΔLogLik"
+    for (data, analysis), rows in table.groupby(["data", "analysis"]):
         cells = [
             f"{_percent(each.share_significant)} ({number(each.delta_loglik_95th_percentile, 0)})"
-            for each in others
+            for each in rows.set_index("case").loc[cases].itertuples()
         ]
-        gain = number(real.delta_loglik_95th_percentile, 0)  # of its one try
-        yield f"{display(data)}, {analysis}", others[0].tries, *cells, gain
+        gain = number(rows["delta_loglik_of_gpt2"].iloc[0], 0)
+        yield f"{display(data)}, {analysis}", rows["tries"].min(), *cells, gain
 
 
 def _calibration() -> pd.DataFrame:

@@ -70,9 +70,6 @@ study1:
   analyses:
     default: {}
     published: {corpora: [zuco]} # its rules are about ZuCo's screen
-    word-types: # where gains from word identity alone are largest; see docs/analyses.md
-      corpora: [natural-stories]
-      baseline: . + (1 | sentence_id:sentence_index) + (1 | word) + (1 | prev_word)
   models: [lstm, transformer, rnng, rnng-nocomp, cag, cag-nocomp, rnng-lc, rnng-gpt2, gpt2]
 
 study2:

@@ -8,42 +8,13 @@ import pandas as pd
 from scipy.stats import chi2
 
 from synsurp.stats.design import RESPONSE, Design, Fitted
-from synsurp.stats.formulas import Formula, RandomTerm, Term, Variable, distinct, parse_formula
+from synsurp.stats.formulas import Formula, RandomTerm, Term, distinct
+from synsurp.stats.lme4 import Variances
 from synsurp.stats.predictors import measures_at
+from synsurp.stats.random_effects import baseline_for, type_intercepts
 from synsurp.stats.settings import Analysis, has_measure, is_measure
 
 _TRIM_SD = 3
-_READER, _WORD, _SENTENCE = parse_formula(
-    "(1 | reader) + (1 | sentence_id:word_index) + (1 | sentence_id:sentence_index)"
-).random
-
-
-def baseline_for(analysis: Analysis, rows: pd.DataFrame) -> Formula:
-    """With its random effects written out, the readers' slopes included."""
-    fixed, random = analysis.formula
-    if "order" not in rows:
-        fixed = tuple(term for term in fixed if term != (Variable("order"),))
-
-    def is_estimable(term: RandomTerm) -> bool:
-        names = [variable.name for variable in term.group]
-        return set(names) <= set(rows) and 1 < rows.groupby(names).ngroups < len(rows)
-
-    if not random:
-        random = tuple(filter(is_estimable, [_READER]))
-        if "random_effects" not in analysis.paper_rules:
-            # Words, unless each has one row; then their sentences.
-            random += tuple(filter(is_estimable, [_WORD, _SENTENCE]))[:1]
-    for group in dict.fromkeys(term.group for term in random if _is_reader(term.group, rows)):
-        given = [slope for term in random if term.group == group for slope in term.slopes]
-        random += tuple(RandomTerm(group, False, (t,)) for t in analysis.varying if t not in given)
-    return Formula(fixed, random)
-
-
-def _is_reader(group: Term, rows: pd.DataFrame) -> bool:
-    """Under its role's name or the table's own."""
-    if "reader" not in rows or len(group) > 1:
-        return False
-    return bool((pd.factorize(rows[group[0].name])[0] == pd.factorize(rows["reader"])[0]).all())
 
 
 class Comparison:
@@ -55,19 +26,22 @@ class Comparison:
         self.analysis, self.models = analysis, dict(models)
         self.baseline, self.tested = baseline_for(analysis, rows), analysis.tested
         self.names = Formula(self.baseline.fixed + self.tested, self.baseline.random).names()
-        self.has_slopes = self.formula(1, slopes=True) != self.formula(1)
         self._fits: dict[Hashable, Fitted] = {}
+        self._variances: dict[bool, Variances] = {}  # of the last fit in a test, and outside one
         design = Design(self.formula(0), rows)
         data = design.data(rows)
         residual = rows[RESPONSE] - design.fit(data).predict(data, data.columns)
         excess = (residual - residual.mean()) / residual.std()
         is_one_sided = "trimming" in analysis.paper_rules
         self.rows = rows[(excess if is_one_sided else excess.abs()) <= _TRIM_SD]
+        self.word_types = type_intercepts(analysis, self.rows)
+        self.has_own_test = self.formula(1, in_test=True) != self.formula(1)
 
-    def formula(self, models: int, tested: Sequence[int] = (), slopes: bool = False) -> Formula:
+    def formula(self, models: int, tested: Sequence[int] = (), in_test: bool = False) -> Formula:
         """For so many models, of which some have their predictors in.
 
-        `slopes` keeps the random slopes of predictors and measures, whether or not those are in.
+        A test has intercepts for word types, and the random slopes of predictors and measures,
+        whether or not those are in.
         """
 
         def copies(terms: Sequence[Term], places: Sequence[int]) -> list[Term]:
@@ -82,9 +56,12 @@ class Comparison:
         random = []
         for group, intercept, terms in self.baseline.random:
             if intercept or len(terms) > 1:
-                random.append(RandomTerm(group, intercept, for_all(terms, models * slopes)))
+                random.append(RandomTerm(group, intercept, for_all(terms, models * in_test)))
             else:
-                random += [RandomTerm(group, False, (t,)) for t in for_all(terms, models * slopes)]
+                slopes = for_all(terms, models * in_test)
+                random += [RandomTerm(group, False, (slope,)) for slope in slopes]
+        if in_test:
+            random += self.word_types
         fixed = distinct([*for_all(self.baseline.fixed, models), *copies(self.tested, tested)])
         return Formula(fixed, tuple(term for term in random if term.intercept or term.slopes))
 
@@ -97,32 +74,36 @@ class Comparison:
         own = self.rows.drop(columns=list(filter(is_measure, self.rows)))
         return pd.concat([own, *measures], axis=1)
 
-    def fit(self, models: Sequence[Hashable], tested: Sequence[Hashable], slopes: bool) -> Fitted:
-        if not slopes and not any(map(has_measure, self.baseline.fixed)):
+    def fit(self, models: Sequence[Hashable], tested: Sequence[Hashable], in_test: bool) -> Fitted:
+        if not any(map(is_measure, self.formula(1, in_test=in_test).names())):
             models = [model for model in models if model in tested]
-        if (key := (tuple(models), frozenset(tested), slopes)) not in self._fits:
+        if (key := (tuple(models), frozenset(tested), in_test)) not in self._fits:
             places = [place for place, model in enumerate(models) if model in tested]
-            formula = self.formula(len(models), places, slopes)
-            self._fits[key] = Fitted.of(formula, self.rows_with(models))
+            formula = self.formula(len(models), places, in_test)
+            rows, guesses = self.rows_with(models), self._variances.get(in_test)
+            self._fits[key] = Fitted.of(formula, rows, guesses=guesses)
+            self._variances[in_test] = self._fits[key].fit.relative_variances()
         return self._fits[key]
+
+    def gain(self, added: Hashable, base: Hashable | None = None) -> tuple[float, int]:
+        """In log-likelihood, and the degrees of freedom that it takes: 0 if it is redundant."""
+        smaller, larger = self._nested(added, base, in_test=False)
+        df = larger.fit.slopes.count() - smaller.fit.slopes.count()
+        return _gain(smaller, larger) if df else 0.0, df
 
     def fullest(self, model: Hashable) -> Fitted:
         """The fit whose coefficients are reported."""
-        is_redundant = self.fit([model], [model], False).fit.slopes.count() == (
-            self.fit([model], [], False).fit.slopes.count()
-        )
-        return self.fit([model], [model], self.has_slopes and not is_redundant)
+        _, df = self.gain(model)
+        return self.fit([model], [model], self.has_own_test and df > 0)
 
     def test(self, added: Hashable, base: Hashable | None = None) -> dict[str, Any]:
-        """The gain is measured without random slopes of the predictors, and tested with them."""
-        models = [model for model in self.models if model in (base, added)]
-        fits = [self.fit(models, [base], False), self.fit(models, models, False)]
-        df = fits[1].fit.slopes.count() - fits[0].fit.slopes.count()
-        gain = _gain(*fits) if df else 0.0
-        if df and self.has_slopes:
-            fits += [self.fit(models, [base], True), self.fit(models, models, True)]
+        """The gain compares models. Its test has more random effects, so that it generalises."""
+        gain, df = self.gain(added, base)
+        fits = self._nested(added, base, in_test=False)
+        if df and self.has_own_test:
+            fits += self._nested(added, base, in_test=True)
         statistic = 2 * _gain(*fits[-2:])
-        design, place = fits[-1].design, models.index(added)
+        design, place = fits[-1].design, self._in_order(added, base).index(added)
         terms = [_of_model(term, place) for term in self.tested]
         columns = [column for term in terms for column in design.columns_of(term)]
         slope, error = fits[-1].slope(terms[0]) if df else (np.nan, np.nan)
@@ -130,7 +111,7 @@ class Comparison:
         return {
             "delta_loglik": gain,
             "chi_square": 2 * gain,
-            "chi_square_with_slopes": statistic if len(fits) > 2 else np.nan,
+            "chi_square_in_test": statistic if len(fits) > 2 else np.nan,
             "df": df or None,
             "p": chi2.sf(statistic, df) if df else np.nan,
             "slope": slope,
@@ -139,6 +120,14 @@ class Comparison:
             "singular": fits[-1].fit.singular,
             "cause": "" if df == len(columns) else f"partly {cause}" if df else cause,
         }
+
+    def _in_order(self, *models: Hashable) -> list[Hashable]:
+        """So that both directions of a test share their larger fit."""
+        return [model for model in self.models if model in models]
+
+    def _nested(self, added: Hashable, base: Hashable | None, in_test: bool) -> list[Fitted]:
+        models = self._in_order(added, base)
+        return [self.fit(models, [base], in_test), self.fit(models, models, in_test)]
 
 
 def _of_model(term: Term, place: int) -> Term:

@@ -17,7 +17,7 @@ def curve(comparison: Comparison, model: Hashable) -> pd.DataFrame:
     """Mean partial residuals in bins of equally many words, with 95% intervals over words."""
     variables = comparison.tested[0]
     variable = next((each for each in variables if is_measure(each.name)), variables[0])
-    design, fit = comparison.fit([model], [model], slopes=False)
+    design, fit = comparison.fit([model], [model], in_test=False)
     rows = comparison.rows_with([model])
     data = design.data(rows)
     # Words keep their own departures from the line. Only what differs within a word comes out.

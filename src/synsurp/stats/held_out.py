@@ -27,7 +27,7 @@ def held_out_tables(
 
     def by_sentence(present: Sequence[Hashable], tested: Sequence[Hashable]) -> np.ndarray:
         """Held-out log-likelihood, given the random effects as fitted on the other folds."""
-        design = comparison.fit(present, tested, slopes=False).design
+        design = comparison.fit(present, tested, in_test=False).design
         data, density = design.data(comparison.rows_with(present)), np.zeros(len(fold))
         for number in np.unique(fold):
             seen, unseen = data[fold != number], data[fold == number]
@@ -51,10 +51,11 @@ def held_out_tables(
         has_controls = any(map(has_measure, comparison.baseline.fixed))
         floor, gains = None if has_controls else by_sentence([], []), {}
         for name, key in models.items():
-            own_floor = by_sentence([key], []) if floor is None else floor
-            is_redundant = comparison.test(key)["df"] is None
-            gains[name] = 0 * own_floor if is_redundant else by_sentence([key], [key]) - own_floor
-        alone = [(name, *test(gain)) for name, gain in gains.items()]
+            _, df = comparison.gain(key)
+            if df:  # a redundant model is the baseline, and its pairs would repeat other tests
+                own_floor = by_sentence([key], []) if floor is None else floor
+                gains[name] = by_sentence([key], [key]) - own_floor
+        alone = [(name, *test(gains.get(name, np.zeros(len(rows))))) for name in models]
         pairs = [(a, b, *test(gains[a] - gains[b])) for a, b in combinations(gains, 2)]
     between = pd.DataFrame(pairs, columns=["model", "against", *_OUTCOME])
     return {

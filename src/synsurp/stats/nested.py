@@ -10,7 +10,7 @@ from synsurp.stats.comparison import Comparison
 from synsurp.stats.significance import holm
 from synsurp.stats.surprisal_files import Run
 
-_OUTCOME = ["chi_square", "chi_square_with_slopes", "df", "p", "converged", "singular", "cause"]
+_OUTCOME = ["chi_square", "chi_square_in_test", "df", "p", "converged", "singular", "cause"]
 
 
 def between_models(subset: Comparison, models: Mapping[str, Run]) -> Iterator[dict[str, Any]]:

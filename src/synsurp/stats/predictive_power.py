@@ -12,13 +12,21 @@ from synsurp.corpora.reading_times import ReadingTimes, measured
 from synsurp.corpora.words import KEY
 from synsurp.errors import InputError
 from synsurp.progress import log, progress
-from synsurp.stats.comparison import Comparison, baseline_for
+from synsurp.stats.comparison import Comparison
 from synsurp.stats.curves import curve
 from synsurp.stats.design import RESPONSE, values_of
 from synsurp.stats.formulas import Formula, Variable
 from synsurp.stats.held_out import held_out_tables
 from synsurp.stats.nested import between_models, between_seeds, with_holm
-from synsurp.stats.predictors import describe_times, exclude, measures_at, story_of, with_variables
+from synsurp.stats.predictors import (
+    describe_times,
+    exclude,
+    measures_at,
+    story_of,
+    with_variables,
+    with_word_types,
+)
+from synsurp.stats.random_effects import baseline_for
 from synsurp.stats.settings import Analysis
 from synsurp.stats.surprisal_files import Run
 from synsurp.tables.writing import labelled
@@ -36,6 +44,7 @@ def rows_to_fit(
 ) -> tuple[pd.DataFrame, list[tuple[str, int]]]:
     """The rows that all models share, before trimming; and how many each step left."""
     rows = describe_times(*corpus, counts, analysis.paper_rules)
+    rows = with_word_types(rows, corpus.words, analysis.word_types)
     names = [name for name in analysis.names() if name != "order"]
     rows = with_variables(rows, [analysis.response, *names])
     baseline = baseline_for(analysis, rows)

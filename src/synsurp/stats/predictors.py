@@ -1,7 +1,7 @@
 """From words, reading times and a model's measures to the variables of a regression."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -74,6 +74,14 @@ def describe_times(
     return times.merge(
         described.drop(columns=times.columns.drop(KEY), errors="ignore"), "left", KEY
     )
+
+
+def with_word_types(
+    rows: pd.DataFrame, words: pd.DataFrame, lags: Mapping[str, int]
+) -> pd.DataFrame:
+    """From the text, as nobody need have a row for an earlier word."""
+    earlier = {name: _earlier(rows, words, "word", lag) for name, lag in lags.items() if lag}
+    return rows.assign(**{name: each.fillna("") for name, each in earlier.items()})
 
 
 def with_variables(rows: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
