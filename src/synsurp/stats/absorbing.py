@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg import blas
 from scipy.sparse.linalg import splu
 
 # Without pivoting, the LU factors of a positive definite matrix are its Cholesky factor, rescaled.
@@ -53,6 +54,8 @@ def several_groups(
         cells = gram.data * theta[row] * theta[column] + (row == column)
         factor = _factorise(sparse.csc_array((cells, gram.indices, gram.indptr)), "NATURAL")
         scaled = sums * theta[:, None]
-        return Absorbed(np.log(factor.U.diagonal()).sum(), scaled.T @ factor.solve(scaled))
+        # NumPy's product has a BLAS of its own, whose idle threads would spin against SciPy's.
+        explained = blas.dgemm(1, scaled, factor.solve(scaled), trans_a=True)
+        return Absorbed(np.log(factor.U.diagonal()).sum(), explained)
 
     return absorb
