@@ -7,7 +7,7 @@ test_sentences: 50
 # Trees from a small grammar, and readers whose times follow that grammar's surprisal.
 simulation:
   trees: {sentences: 3000}
-  readers: {readers: 20, sentences: 100, items: 12}
+  readers: {readers: 20, sentences: 50, items: 12}
 
 treebank:
   layout: files
