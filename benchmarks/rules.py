@@ -5,7 +5,7 @@ The last fits show how much of the default's gain a richer baseline takes.
 
 import pandas as pd
 import typer
-from workloads import GPT2, PUBLISHED, on_zuco, surprisal
+from workloads import GPT2, PUBLISHED, comparison_on_zuco, surprisal
 
 from synsurp.stats.settings import RULES
 from synsurp.tables.writing import labelled, write_table
@@ -18,7 +18,7 @@ def main(model: list[str] = typer.Option([GPT2, "rnng-gpt2", "rnng-lc"])) -> Non
     swaps = [(rules, swap, ".") for rules in ("default", "paper") for swap in ((), *zip(RULES))]
     tables = []
     for rules, swapped, baseline in [*swaps, ("default", (), RICHER_BASELINE)]:
-        zuco = on_zuco(surprisals, rules=rules, swapped_rules=swapped, baseline=baseline)
+        zuco = comparison_on_zuco(surprisals, rules=rules, swapped_rules=swapped, baseline=baseline)
         gains = pd.DataFrame({"model": model, "n": len(zuco.rows)})
         gains["delta_loglik"] = [round(zuco.gain(name)[0], 2) for name in model]
         tables.append(labelled(gains, rules=rules, swapped="".join(swapped), baseline=baseline))

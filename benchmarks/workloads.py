@@ -100,7 +100,7 @@ def word_counts() -> Counter[str]:
     return read_counts([*map(inputs().locate, inputs().config.frequency)])
 
 
-def on_zuco(surprisals: Mapping[str, pd.DataFrame], **settings: Any) -> Comparison:
+def comparison_on_zuco(surprisals: Mapping[str, pd.DataFrame], **settings: Any) -> Comparison:
     """An analysis of study 1, on the rows that all share."""
     analysis = Analysis(**settings)
     rows, _ = rows_to_fit(reading_times("zuco"), word_counts(), surprisals, analysis)
@@ -111,5 +111,5 @@ def power_on_zuco(
     surprisals: Mapping[str, pd.DataFrame], label: str, **settings: Any
 ) -> pd.DataFrame:
     """Each name goes under `label`."""
-    subset = on_zuco(surprisals, **settings)
+    subset = comparison_on_zuco(surprisals, **settings)
     return pd.DataFrame({label: name} | predictive_power(subset, name) for name in surprisals)

@@ -138,10 +138,13 @@ def test_tests_have_intercepts_for_the_types_under_test(experiment, options, typ
     assert found == [[], []] + [types] * (len(found) - 2)
 
 
-def test_a_word_keeps_its_rows_when_nobody_has_one_for_the_word_before(experiment, tmp_path):
-    times = pd.read_csv(experiment / "times.csv").query("word_index != 2").drop(columns="freq")
-    times.assign(freq=1).to_csv(tmp_path / "gaps.csv")
-    tables = synsurp.compare(tmp_path / "gaps.csv", {"m": experiment / "m.csv"}, baseline="length")
+@pytest.mark.parametrize("baseline", ["length", "length + (1 | reader) + (1 | prev_word)"])
+def test_a_word_keeps_its_rows_when_nobody_has_one_for_the_word_before(
+    experiment, tmp_path, baseline
+):
+    times = pd.read_csv(experiment / "times.csv").query("word_index != 2")
+    times.assign(freq=1, prev_word=None).to_csv(tmp_path / "gaps.csv")
+    tables = synsurp.compare(tmp_path / "gaps.csv", {"m": experiment / "m.csv"}, baseline=baseline)
     assert overall(tables)["n"] == len(times.query("0 < position < 5"))
     assert "(1 | prev_word)" in tables["fits"].query("subset == 'all'")["formula"].iloc[-1]
 

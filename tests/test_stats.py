@@ -24,7 +24,7 @@ from synsurp.stats.comparison import Comparison
 from synsurp.stats.fillers import Fillers, predicted_times
 from synsurp.stats.held_out import mean_per_row
 from synsurp.stats.predictive_power import rows_to_fit
-from synsurp.stats.predictors import describe_times, describe_words, measures_at
+from synsurp.stats.predictors import Places, describe_times, describe_words
 from synsurp.stats.settings import RULES, Analysis, FillerAnalysis
 from synsurp.stats.significance import DETECTABLE_ERRORS, sign_flip_p
 from synsurp.tables.writing import write_table
@@ -196,7 +196,7 @@ def test_a_warm_started_filler_fit_and_its_predictions_equal_a_plain_rscript(lab
     new = true_surprisal(word_rows(["new"], ["the girl sent a dog slept near a river.".split()]))
     words = predicted_times(model, describe_words(new[[*KEY, "word"]], counts), new)[1:]
     words.to_csv(lab / "new.csv")
-    fillers.rows.join(measures_at(fillers.rows, truth, ["surp", "prev_surp"])).to_csv(
+    fillers.rows.join(Places(fillers.rows).measures(truth, ["surp", "prev_surp"])).to_csv(
         lab / "rows.csv"
     )
     gain, *predicted = rscript(PLAIN_FILLERS, lab)

@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy.stats import chi2
 
-from synsurp.corpora.words import KEY
 from synsurp.stats.design import RESPONSE, Design, Fitted
 from synsurp.stats.formulas import Formula, RandomTerm, Term, distinct
 from synsurp.stats.lme4 import Variances
-from synsurp.stats.predictors import measures_at
+from synsurp.stats.predictors import Places
 from synsurp.stats.random_effects import baseline_for, type_intercepts
 from synsurp.stats.settings import Analysis, has_measure, is_measure
 
@@ -35,9 +34,7 @@ class Comparison:
         excess = (residual - residual.mean()) / residual.std()
         is_one_sided = "trimming" in analysis.paper_rules
         self.rows = rows[(excess if is_one_sided else excess.abs()) <= _TRIM_SD]
-        self._word_of_row = self.rows.groupby(KEY, sort=False).ngroup().to_numpy()
-        self._words = self.rows[KEY].drop_duplicates()
-        self._measures: dict[Hashable, pd.DataFrame] = {}  # each model's, for each of those words
+        self._places = Places(self.rows)
         self.word_types = type_intercepts(analysis, self.rows)
         self.has_own_test = self.formula(1, in_test=True) != self.formula(1)
 
@@ -72,7 +69,8 @@ class Comparison:
     def rows_with(self, models: Sequence[Hashable]) -> pd.DataFrame:
         """The first model's measures have their own names."""
         measures = [
-            self._measures_of(model).add_suffix("'" * place) for place, model in enumerate(models)
+            self._places.measures(self.models[model], self.names).add_suffix("'" * place)
+            for place, model in enumerate(models)
         ]
         own = self.rows.drop(columns=list(filter(is_measure, self.rows)))
         return pd.concat([own, *measures], axis=1)
@@ -123,11 +121,6 @@ class Comparison:
             "singular": fits[-1].fit.singular,
             "cause": "" if df == len(columns) else f"partly {cause}" if df else cause,
         }
-
-    def _measures_of(self, model: Hashable) -> pd.DataFrame:
-        if model not in self._measures:
-            self._measures[model] = measures_at(self._words, self.models[model], self.names)
-        return self._measures[model].take(self._word_of_row).set_axis(self.rows.index)
 
     def _in_order(self, *models: Hashable) -> list[Hashable]:
         """So that both directions of a test share their larger fit."""

@@ -9,7 +9,7 @@ from synsurp.progress import log
 from synsurp.stats import lme4
 from synsurp.stats.design import RESPONSE, Fitted
 from synsurp.stats.formulas import Formula, parse_formula
-from synsurp.stats.predictors import exclude, measures_at, story_of, with_variables
+from synsurp.stats.predictors import Places, exclude, story_of, with_variables
 from synsurp.stats.settings import FillerAnalysis, has_measure
 
 
@@ -30,12 +30,13 @@ class Fillers:
         rows = with_variables(rows.assign(**{RESPONSE: rows["time"]}), self.formula.names())
         self.rows, account = exclude(rows, self.formula, models, drop_unseen=False)
         log(f"fillers: {story_of(account)}")
+        self._places = Places(self.rows)
         self.last: lme4.Fit | None = None
         self.baseline = Fitted.of(_without_measures(self.formula), self.rows)
 
     def fit(self, scored: pd.DataFrame) -> Fitted:
         """Each fit starts where the last one ended."""
-        rows = self.rows.assign(**measures_at(self.rows, scored, self.formula.names()))
+        rows = self.rows.assign(**self._places.measures(scored, self.formula.names()))
         fitted = Fitted.of(self.formula, rows, self.last)
         self.last = fitted.fit
         return fitted
@@ -63,7 +64,7 @@ def predicted_times(
 ) -> pd.DataFrame:
     """Add `time` to described words, with the fillers' scaling, for a new reader and item."""
     if scored is not None:
-        words = words.assign(**measures_at(words, scored, fitted.design.formula.names()))
+        words = words.assign(**Places(words).measures(scored, fitted.design.formula.names()))
     return words.assign(time=fitted.fit.predict(fitted.design.matrix(words)))
 
 

@@ -18,14 +18,7 @@ from synsurp.stats.design import RESPONSE, values_of
 from synsurp.stats.formulas import Formula, Variable
 from synsurp.stats.held_out import held_out_tables
 from synsurp.stats.nested import between_models, between_seeds, with_holm
-from synsurp.stats.predictors import (
-    describe_times,
-    exclude,
-    measures_at,
-    story_of,
-    with_variables,
-    with_word_types,
-)
+from synsurp.stats.predictors import Places, describe_times, exclude, story_of, with_variables
 from synsurp.stats.random_effects import baseline_for
 from synsurp.stats.settings import Analysis
 from synsurp.stats.surprisal_files import Run
@@ -44,7 +37,6 @@ def rows_to_fit(
 ) -> tuple[pd.DataFrame, list[tuple[str, int]]]:
     """The rows that all models share, before trimming; and how many each step left."""
     rows = describe_times(*corpus, counts, analysis.paper_rules)
-    rows = with_word_types(rows, corpus.words, analysis.word_types)
     names = [name for name in analysis.names() if name != "order"]
     rows = with_variables(rows, [analysis.response, *names])
     baseline = baseline_for(analysis, rows)
@@ -75,7 +67,7 @@ def analyse(
     rows, account = rows_to_fit(corpus, counts, runs, analysis)
     if with_unigram and analysis.measures() == {"surprisal_bits"}:
         control = _unigram(corpus, counts)
-        if measures_at(rows, control, analysis.names()).notna().all(axis=None):
+        if Places(rows).measures(control, analysis.names()).notna().all(axis=None):
             runs = {**runs, UNIGRAM: control}
         else:
             log("no unigram control: the corpus has no row for some of the words that it needs")

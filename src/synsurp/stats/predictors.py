@@ -1,7 +1,7 @@
 """From words, reading times and a model's measures to the variables of a regression."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -43,9 +43,11 @@ def describe_words(
     words["is_last"] = words["position"] == words["sentence_length"] - 1
     if "last_words" in paper_rules:
         words["is_last"] |= sentences["length"].transform(_ends_line).astype(bool)
-    for column in ("length", "freq"):
-        for prefix, lag in LAGS.items():
+    for prefix, lag in LAGS.items():
+        for column in ("length", "freq"):
             words[prefix + column] = _earlier(words, words, column, lag)
+        # Words that the text lacks are one type, so that a group by type loses no row.
+        words[prefix + "word"] = _earlier(words, words, "word", lag).fillna("")
     return words
 
 
@@ -71,17 +73,11 @@ def describe_times(
         words = words.join(given.fillna(0) if "unseen_words" in paper_rules else given, on=KEY)
         times = times.drop(columns="freq")
     described = describe_words(words, counts, paper_rules)
+    # Word types come from the text, as a table's own lags may have blanks.
+    times = times.drop(columns=[prefix + "word" for prefix in LAGS], errors="ignore")
     return times.merge(
         described.drop(columns=times.columns.drop(KEY), errors="ignore"), "left", KEY
     )
-
-
-def with_word_types(
-    rows: pd.DataFrame, words: pd.DataFrame, lags: Mapping[str, int]
-) -> pd.DataFrame:
-    """From the text, as nobody need have a row for an earlier word."""
-    earlier = {name: _earlier(rows, words, "word", lag) for name, lag in lags.items() if lag}
-    return rows.assign(**{name: each.fillna("") for name, each in earlier.items()})
 
 
 def with_variables(rows: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
@@ -109,13 +105,21 @@ def with_variables(rows: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
     return rows.assign(**added)
 
 
-def measures_at(rows: pd.DataFrame, scored: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
-    """Those of `names` that are a model's, for each row; NaN where the model gave none."""
-    lags = {name: lag_of(name) for name in names if is_measure(name)}
-    columns = {
-        name: _earlier(rows, scored, MEASURES[base], lag) for name, (base, lag) in lags.items()
-    }
-    return pd.DataFrame(columns, index=rows.index, dtype=float)
+class Places:
+    """Where in the text some rows are. Readers share places, so each is looked up only once."""
+
+    def __init__(self, rows: pd.DataFrame) -> None:
+        self._distinct, self._index = rows[KEY].drop_duplicates(), rows.index
+        self._of_row = rows.groupby(KEY, sort=False).ngroup().to_numpy()
+
+    def measures(self, scored: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
+        """Those of `names` that are a model's, for each row; NaN where the model gave none."""
+        lags = {name: lag_of(name) for name in names if is_measure(name)}
+        columns = {
+            name: _earlier(self._distinct, scored, MEASURES[base], lag).to_numpy()[self._of_row]
+            for name, (base, lag) in lags.items()
+        }
+        return pd.DataFrame(columns, index=self._index, dtype=float)
 
 
 def exclude(
@@ -134,9 +138,9 @@ def exclude(
         steps["unseen word or previous word"] = frequencies.isin([0, -np.inf]).any(axis=1)
     steps["a predictor is missing"] = _incomplete(rows[common], formula)
     steps["a model has no surprisal"] = lacking = np.zeros(len(rows), dtype=bool)
-    place, places = rows.groupby(KEY, sort=False).ngroup(), rows[KEY].drop_duplicates()
+    places = Places(rows)
     for scored in models:
-        lacking |= _incomplete(measures_at(places, scored, formula.names()), formula)[place]
+        lacking |= _incomplete(places.measures(scored, formula.names()), formula)
     kept, account = np.ones(len(rows), dtype=bool), [("all rows", len(rows))]
     for step, dropped in steps.items():
         kept &= ~np.asarray(dropped)

@@ -151,15 +151,15 @@ class Analysis(Regression):
         return () if has_none else super().varying
 
     @property
-    def word_types(self) -> dict[str, int]:
-        """The words whose predictors are under test, by lag. In tests, their types get intercepts.
+    def word_types(self) -> list[str]:
+        """The words whose predictors are under test. In tests, their types get intercepts.
 
         Whoever writes random effects, or takes the paper's, gets no others.
         """
         if self.formula.random or "random_effects" in self.paper_rules:
-            return {}
+            return []
         lags = {lag_of(variable.name)[1] for term in self.tested for variable in term}
-        return {f"{prefix}word": lag for prefix, lag in ({"": 0} | LAGS).items() if lag in lags}
+        return [f"{prefix}word" for prefix, lag in ({"": 0} | LAGS).items() if lag in lags]
 
     @property
     def usual_name(self) -> str:

@@ -5,6 +5,7 @@ then fits the model at the optimum, and confirms its deviance.
 """
 
 from collections.abc import Callable, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -85,7 +86,8 @@ def _to_absorb(effects: Sequence[Effect]) -> list[int]:
     intercepts = [n for n, effect in enumerate(effects) if effect.slope is None]
     intercepts.sort(key=lambda n: -effects[n].size)
     large = [n for n in intercepts if effects[n].size > _FEW_LEVELS]
-    together = [[m for m in large if meet_seldom(effects[n], effects[m])] for n in large]
+    often = [{n, m} for n, m in combinations(large, 2) if not meet_seldom(effects[n], effects[m])]
+    together = [[m for m in large if {n, m} not in often] for n in large]
     return max([intercepts[:1], *together], key=len)
 
 
