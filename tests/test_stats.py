@@ -196,7 +196,7 @@ def test_a_warm_started_filler_fit_and_its_predictions_equal_a_plain_rscript(lab
     new = true_surprisal(word_rows(["new"], ["the girl sent a dog slept near a river.".split()]))
     words = predicted_times(model, describe_words(new[[*KEY, "word"]], counts), new)[1:]
     words.to_csv(lab / "new.csv")
-    fillers.rows.join(Places(fillers.rows).measures(truth, ["surp", "prev_surp"])).to_csv(
+    fillers.rows.join(Places(fillers.rows, ["surp", "prev_surp"]).measures(truth)).to_csv(
         lab / "rows.csv"
     )
     gain, *predicted = rscript(PLAIN_FILLERS, lab)

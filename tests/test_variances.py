@@ -3,9 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+from conftest import ROOT
+from rscript import rscript
 from scipy import optimize
 
-from synsurp.stats import variances
+from synsurp.errors import InputError
+from synsurp.stats import lme4, variances
 from synsurp.stats.variances import Effect, find_optimum
 
 
@@ -58,3 +61,31 @@ def test_readers_stay_out_of_the_sparse_factor_however_many_they_are(readers):
     reader, place = np.divmod(np.arange(readers * 300), 300)
     effects = [Effect(level, None) for level in (reader, place, place // 2, place % 150)]
     assert sorted(variances._to_absorb(effects)) == [1, 2, 3]
+
+
+def test_matrices_made_from_a_few_rows_are_those_of_lme4(tmp_path):
+    code = f"""source("{ROOT}/src/synsurp/stats/lme4.R"); set.seed(1)
+    for (try in 1:5) {{
+      d <- data.frame(y = rnorm(200), x = rnorm(200), z = rpois(200, 1))
+      for (group in c("a", "b", "c")) d[[group]] <- factor(sample(sample(2:60, 1), 200, TRUE))
+      f <- y ~ 1 + z + x + (1 | a) + (0 + z | a) + (1 | b) + (0 + x | c)
+      parts <- lapply(c(model_parts, scalar_model_parts), function(make) with(make(f, d), list(
+        as.matrix(reTrms$Zt), X, model.response(fr), lapply(reTrms$flist, as.integer)
+      )))
+      cat(as.integer(isTRUE(all.equal(parts[[1]], parts[[2]], check.attributes = FALSE))), "")
+    }}"""
+    assert rscript(code, tmp_path) == [1] * 5
+
+
+def test_lme4_takes_the_optimum_as_it_is():
+    y, fixed, (reader, place, *_) = reading(0)
+    rows = pd.DataFrame({"y": y, "x": fixed[:, 0], "reader": reader.level, "place": place.level})
+    fit = lme4.fit(rows, "y", ["x"], [lme4.RandomEffect("reader"), lme4.RandomEffect("place")])
+    theta, _ = find_optimum(y, fixed, [reader, place])
+    assert list(fit.relative_variances().values()) == pytest.approx(theta**2, rel=1e-9)
+
+
+def test_a_group_with_a_level_for_each_row_is_refused():
+    rows = pd.DataFrame({"y": np.random.default_rng(0).normal(size=30), "row": range(30)})
+    with pytest.raises(InputError, match="number of levels"):
+        lme4.fit(rows, "y", [], [lme4.RandomEffect("row")])

@@ -1,6 +1,7 @@
 """Nested fits on one set of rows: what a model's predictors add to a baseline, or to another's."""
 
 from collections.abc import Hashable, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -25,7 +26,7 @@ class Comparison:
     ) -> None:
         self.analysis, self.models = analysis, dict(models)
         self.baseline, self.tested = baseline_for(analysis, rows), analysis.tested
-        self.names = Formula(self.baseline.fixed + self.tested, self.baseline.random).names()
+        names = Formula(self.baseline.fixed + self.tested, self.baseline.random).names()
         self._fits: dict[Hashable, Fitted] = {}
         self._variances: dict[bool, Variances] = {}  # of the last fit in a test, and outside one
         design = Design(self.formula(0), rows)
@@ -34,7 +35,8 @@ class Comparison:
         excess = (residual - residual.mean()) / residual.std()
         is_one_sided = "trimming" in analysis.paper_rules
         self.rows = rows[(excess if is_one_sided else excess.abs()) <= _TRIM_SD]
-        self._places = Places(self.rows)
+        self._places = Places(self.rows, names)
+        self._measures = cache(lambda model: self._places.look_up(self.models[model]))
         self.word_types = type_intercepts(analysis, self.rows)
         self.has_own_test = self.formula(1, in_test=True) != self.formula(1)
 
@@ -69,7 +71,7 @@ class Comparison:
     def rows_with(self, models: Sequence[Hashable]) -> pd.DataFrame:
         """The first model's measures have their own names."""
         measures = [
-            self._places.measures(self.models[model], self.names).add_suffix("'" * place)
+            self._places.spread(self._measures(model)).add_suffix("'" * place)
             for place, model in enumerate(models)
         ]
         own = self.rows.drop(columns=list(filter(is_measure, self.rows)))

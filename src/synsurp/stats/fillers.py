@@ -30,13 +30,13 @@ class Fillers:
         rows = with_variables(rows.assign(**{RESPONSE: rows["time"]}), self.formula.names())
         self.rows, account = exclude(rows, self.formula, models, drop_unseen=False)
         log(f"fillers: {story_of(account)}")
-        self._places = Places(self.rows)
+        self._places = Places(self.rows, self.formula.names())
         self.last: lme4.Fit | None = None
         self.baseline = Fitted.of(_without_measures(self.formula), self.rows)
 
     def fit(self, scored: pd.DataFrame) -> Fitted:
         """Each fit starts where the last one ended."""
-        rows = self.rows.assign(**self._places.measures(scored, self.formula.names()))
+        rows = self.rows.assign(**self._places.measures(scored))
         fitted = Fitted.of(self.formula, rows, self.last)
         self.last = fitted.fit
         return fitted
@@ -64,7 +64,7 @@ def predicted_times(
 ) -> pd.DataFrame:
     """Add `time` to described words, with the fillers' scaling, for a new reader and item."""
     if scored is not None:
-        words = words.assign(**Places(words).measures(scored, fitted.design.formula.names()))
+        words = words.assign(**Places(words, fitted.design.formula.names()).measures(scored))
     return words.assign(time=fitted.fit.predict(fitted.design.matrix(words)))
 
 

@@ -58,15 +58,46 @@ theta_names <- function(columns_by_term) {
   ), use.names = FALSE)
 }
 
+model_parts <- function(formula, data) {
+  control <- lmerControl(check.rankX = "ignore", check.scaleX = "ignore")  # lme4.py has seen to both
+  lFormula(formula, data, REML = FALSE, na.action = NULL, control = control)
+}
+
+# The same, where each random term has one column. Making Z would take lFormula half of the fit's
+# time, so it sees only each level's first row, and one row more for its check that levels repeat.
+scalar_model_parts <- function(formula, data) {
+  is_first <- Reduce(`|`, lapply(Filter(is.factor, data), function(group) !duplicated(group)))
+  parts <- model_parts(formula, data[is_first | cumsum(!is_first) == 1, ])
+  random <- parts$reTrms
+  data[["(Intercept)"]] <- 1
+  by_row <- function(columns) as.vector(do.call(rbind, columns))
+  parts$reTrms$Zt <- new(
+    "dgCMatrix",
+    i = by_row(lapply(data[names(random$cnms)], as.integer)) + head(random$Gp, -1) - 1L,
+    p = length(random$cnms) * 0:nrow(data),
+    x = by_row(data[unlist(random$cnms)]),
+    Dim = c(nrow(random$Zt), nrow(data))
+  )
+  parts$reTrms$flist[] <- data[names(random$flist)]
+  parts$X <- do.call(cbind, data[colnames(parts$X)])
+  parts$fr <- model.frame(terms(parts$fr), data, na.action = NULL)
+  parts
+}
+
+# What a deviance function gave last, which is at its start if it is new.
+last_value <- function(deviance) {
+  with(environment(deviance), resp$objective(pp$ldL2(), pp$ldRX2(), pp$sqrL(1)))
+}
+
 # The steps of lmer. `known` is an optimum found elsewhere, which counts if its deviance is lme4's.
 mixed_model <- function(formula, data, earlier, known) {
-  control <- lmerControl(check.rankX = "ignore", check.scaleX = "ignore")  # lme4.py has seen to both
-  parts <- lFormula(formula, data, REML = FALSE, na.action = NULL, control = control)
+  parts <- if (is.null(known)) model_parts(formula, data) else scalar_model_parts(formula, data)
   labels <- theta_names(parts$reTrms$cnms)
   theta <- unname(known$theta[labels])
+  if (!is.null(known)) parts$reTrms$theta <- theta
   deviance <- mkLmerDevfun(parts$fr, parts$X, parts$reTrms, REML = FALSE, start = theta)
   start <- NULL
-  if (!is.null(known) && abs((value <- deviance(theta)) - known$deviance) < 1e-3) {
+  if (!is.null(known) && abs((value <- last_value(deviance)) - known$deviance) < 1e-3) {
     found <- list(par = theta, fval = value, conv = 0)
   } else if (is.environment(earlier) && setequal(labels, names(earlier$theta))) {
     place <- match(labels, names(earlier$theta))

@@ -67,7 +67,7 @@ def analyse(
     rows, account = rows_to_fit(corpus, counts, runs, analysis)
     if with_unigram and analysis.measures() == {"surprisal_bits"}:
         control = _unigram(corpus, counts)
-        if Places(rows).measures(control, analysis.names()).notna().all(axis=None):
+        if Places(rows, analysis.names()).measures(control).notna().all(axis=None):
             runs = {**runs, UNIGRAM: control}
         else:
             log("no unigram control: the corpus has no row for some of the words that it needs")

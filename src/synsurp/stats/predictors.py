@@ -108,18 +108,25 @@ def with_variables(rows: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
 class Places:
     """Where in the text some rows are. Readers share places, so each is looked up only once."""
 
-    def __init__(self, rows: pd.DataFrame) -> None:
+    def __init__(self, rows: pd.DataFrame, names: Iterable[str]) -> None:
         self._distinct, self._index = rows[KEY].drop_duplicates(), rows.index
         self._of_row = rows.groupby(KEY, sort=False).ngroup().to_numpy()
+        self._lags = {name: lag_of(name) for name in names if is_measure(name)}
 
-    def measures(self, scored: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
-        """Those of `names` that are a model's, for each row; NaN where the model gave none."""
-        lags = {name: lag_of(name) for name in names if is_measure(name)}
+    def look_up(self, scored: pd.DataFrame) -> pd.DataFrame:
+        """Those of `names` that are a model's, for each place; NaN where the model gave none."""
         columns = {
-            name: _earlier(self._distinct, scored, MEASURES[base], lag).to_numpy()[self._of_row]
-            for name, (base, lag) in lags.items()
+            name: _earlier(self._distinct, scored, MEASURES[base], lag)
+            for name, (base, lag) in self._lags.items()
         }
-        return pd.DataFrame(columns, index=self._index, dtype=float)
+        return pd.DataFrame(columns, index=self._distinct.index, dtype=float)
+
+    def spread(self, by_place: pd.DataFrame) -> pd.DataFrame:
+        return by_place.take(self._of_row).set_axis(self._index)
+
+    def measures(self, scored: pd.DataFrame) -> pd.DataFrame:
+        """For each row."""
+        return self.spread(self.look_up(scored))
 
 
 def exclude(
@@ -138,9 +145,9 @@ def exclude(
         steps["unseen word or previous word"] = frequencies.isin([0, -np.inf]).any(axis=1)
     steps["a predictor is missing"] = _incomplete(rows[common], formula)
     steps["a model has no surprisal"] = lacking = np.zeros(len(rows), dtype=bool)
-    places = Places(rows)
+    places = Places(rows, formula.names())
     for scored in models:
-        lacking |= _incomplete(places.measures(scored, formula.names()), formula)
+        lacking |= _incomplete(places.measures(scored), formula)
     kept, account = np.ones(len(rows), dtype=bool), [("all rows", len(rows))]
     for step, dropped in steps.items():
         kept &= ~np.asarray(dropped)
