@@ -5,11 +5,13 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
+from numba import njit
 from scipy import sparse
 from scipy.linalg import blas
 from scipy.sparse.linalg import splu
 
 # Without pivoting, the LU factors of a positive definite matrix are its Cholesky factor, rescaled.
+# In symmetric mode, SuperLU keeps a natural order as it is.
 _factorise = partial(
     splu, diag_pivot_thresh=0, relax=1, panel_size=4, options={"SymmetricMode": True}
 )
@@ -44,7 +46,7 @@ def several_groups(
     """By a sparse factor. Most word types are rare, so that even crossed ones fill in little."""
     gram = sparse.csc_array(indicators.T @ indicators)
     order = np.argsort(_factorise(gram + sparse.eye_array(len(sums)), "MMD_AT_PLUS_A").perm_c)
-    gram, sums = gram[order][:, order].sorted_indices(), np.asfortranarray(sums[order])
+    gram, sums = gram[order][:, order].sorted_indices(), sums[order]
     row, column = gram.tocoo().coords
     group = np.arange(len(sizes)).repeat(sizes)[order]
 
@@ -53,9 +55,27 @@ def several_groups(
         theta = np.sqrt(variances)[group]
         cells = gram.data * theta[row] * theta[column] + (row == column)
         factor = _factorise(sparse.csc_array((cells, gram.indices, gram.indptr)), "NATURAL")
-        scaled = sums * theta[:, None]
+        lower, pivots = factor.L, factor.U.diagonal()
+        solved = sums * theta[:, None]
+        _solve_forward(lower.indptr, lower.indices, lower.data, solved)
+        solved /= np.sqrt(pivots)[:, None]
         # NumPy's product has a BLAS of its own, whose idle threads would spin against SciPy's.
-        explained = blas.dgemm(1, scaled, factor.solve(scaled), trans_a=True)
-        return Absorbed(np.log(factor.U.diagonal()).sum(), explained)
+        return Absorbed(np.log(pivots).sum(), blas.dgemm(1, solved.T, solved.T, trans_b=True))
 
     return absorb
+
+
+@njit(cache=True)
+def _solve_forward(
+    starts: np.ndarray, rows: np.ndarray, cells: np.ndarray, right: np.ndarray
+) -> None:
+    """In place, for a unit lower triangle stored by columns.
+
+    SciPy passes over the triangle once for each column of `right`, which takes ten times as long.
+    """
+    for column in range(len(right)):
+        for cell in range(starts[column], starts[column + 1]):
+            row = rows[cell]
+            if row != column:
+                for each in range(right.shape[1]):
+                    right[row, each] -= cells[cell] * right[column, each]
