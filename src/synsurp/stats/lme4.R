@@ -94,6 +94,7 @@ mixed_model <- function(formula, data, earlier, known) {
   parts <- if (is.null(known)) model_parts(formula, data) else scalar_model_parts(formula, data)
   labels <- theta_names(parts$reTrms$cnms)
   theta <- unname(known$theta[labels])
+  # mkLmerDevfun evaluates this theta. Its `start` only keeps it from guessing another.
   if (!is.null(known)) parts$reTrms$theta <- theta
   deviance <- mkLmerDevfun(parts$fr, parts$X, parts$reTrms, REML = FALSE, start = theta)
   start <- NULL

@@ -110,7 +110,7 @@ class Places:
 
     def __init__(self, rows: pd.DataFrame, names: Iterable[str]) -> None:
         self._distinct, self._index = rows[KEY].drop_duplicates(), rows.index
-        self._of_row = rows.groupby(KEY, sort=False).ngroup().to_numpy()
+        self.of_row = rows.groupby(KEY, sort=False).ngroup().to_numpy()
         self._lags = {name: lag_of(name) for name in names if is_measure(name)}
 
     def look_up(self, scored: pd.DataFrame) -> pd.DataFrame:
@@ -122,7 +122,7 @@ class Places:
         return pd.DataFrame(columns, index=self._distinct.index, dtype=float)
 
     def spread(self, by_place: pd.DataFrame) -> pd.DataFrame:
-        return by_place.take(self._of_row).set_axis(self._index)
+        return by_place.take(self.of_row).set_axis(self._index)
 
     def measures(self, scored: pd.DataFrame) -> pd.DataFrame:
         """For each row."""
@@ -147,7 +147,7 @@ def exclude(
     steps["a model has no surprisal"] = lacking = np.zeros(len(rows), dtype=bool)
     places = Places(rows, formula.names())
     for scored in models:
-        lacking |= _incomplete(places.measures(scored), formula)
+        lacking |= _incomplete(places.look_up(scored), formula)[places.of_row]
     kept, account = np.ones(len(rows), dtype=bool), [("all rows", len(rows))]
     for step, dropped in steps.items():
         kept &= ~np.asarray(dropped)
