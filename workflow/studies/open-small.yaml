@@ -56,6 +56,9 @@ study1:
   analyses:
     default: {}
     published: {corpora: [zuco]} # its rules are about ZuCo's screen
+    frequency-by-length: # how much of each gain a richer baseline leaves
+      corpora: [zuco]
+      baseline: . + freq:length + prev_freq:prev_length
   models: [lstm, transformer, rnng, rnng-nocomp, cag, cag-nocomp, rnng-gpt2, gpt2]
 
 study2:
