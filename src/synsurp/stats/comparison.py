@@ -1,7 +1,6 @@
 """Nested fits on one set of rows: what a model's predictors add to a baseline, or to another's."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -36,7 +35,7 @@ class Comparison:
         is_one_sided = "trimming" in analysis.paper_rules
         self.rows = rows[(excess if is_one_sided else excess.abs()) <= _TRIM_SD]
         self._places = Places(self.rows, names)
-        self._measures = cache(lambda model: self._places.look_up(self.models[model]))
+        self._measures: dict[Hashable, pd.DataFrame] = {}  # by model, for each place
         self.word_types = type_intercepts(analysis, self.rows)
         self.has_own_test = self.formula(1, in_test=True) != self.formula(1)
 
@@ -70,8 +69,10 @@ class Comparison:
 
     def rows_with(self, models: Sequence[Hashable]) -> pd.DataFrame:
         """The first model's measures have their own names."""
+        for model in set(models).difference(self._measures):
+            self._measures[model] = self._places.look_up(self.models[model])
         measures = [
-            self._places.spread(self._measures(model)).add_suffix("'" * place)
+            self._places.spread(self._measures[model]).add_suffix("'" * place)
             for place, model in enumerate(models)
         ]
         own = self.rows.drop(columns=list(filter(is_measure, self.rows)))
