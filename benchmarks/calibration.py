@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ from synsurp.tables.writing import write_table
 
 TABLE = PUBLISHED.parent / "calibration.csv"
 KEY = ["data", "analysis", "case"]
-SIMULATIONS = {
+SIMULATIONS: dict[str, dict[str, Any]] = {
     "places differ": {"word_sd": 0.15},
     "word types differ": {"type_sd": 0.15},
     "readers' slopes differ around zero": {"slope_sd": 0.05},
@@ -25,6 +26,11 @@ SIMULATIONS = {
         "type_sd": 0.15,
         "slope_sd": 0.05,
         "slope": 0.1,
+    },
+    "12 readers, whose slopes for both predictors differ": {
+        "readers": 12,
+        "slope_sd": 0.05,
+        "spillover_slope_sd": 0.05,
     },
 }
 Tries = Iterator[tuple[str, pd.DataFrame]]  # a case, and a test for each try

@@ -28,9 +28,9 @@ def authors_rules() -> Rows:
 
 
 def simulated_nulls() -> Rows:
-    yield "simulated data", "significant"
+    yield "simulated data", "tries", "significant"
     for case in _calibration().query("data == 'simulated'").itertuples():
-        yield case.case, _percent(case.share_significant)
+        yield case.case, case.tries, _percent(case.share_significant)
 
 
 def controls() -> Rows:

@@ -20,6 +20,7 @@ def simulated_p(
     word_sd: float = 0.0,
     type_sd: float = 0.0,
     slope_sd: float = 0.0,
+    spillover_slope_sd: float = 0.0,
     slope: float = 0.0,
     readers: int = 30,
     sentences: int = 20,
@@ -27,7 +28,8 @@ def simulated_p(
     """The p of random surprisal. Effects are in log ms, and slopes are for one SD of it.
 
     Half of its variance lies between word types. `word_sd` is between places in the text, and
-    `type_sd` between types, whose difficulty spills over to the next word.
+    `type_sd` between types, whose difficulty spills over to the next word. Readers differ by
+    `slope_sd` in their slopes for a word's own surprisal, and by the other for the word before.
     """
     random = np.random.default_rng(seed)
     types = random.choice(len(_ZIPF), (sentences, 10), p=_ZIPF / _ZIPF.sum())
@@ -43,6 +45,7 @@ def simulated_p(
     pace, sensitivity = random.normal(size=(2, readers, 1))
     log_time = 5.5 + 0.15 * pace + difficulty + (slope + slope_sd * sensitivity) * surprisal
     log_time += random.normal(0, 0.3, log_time.shape)
+    log_time += random.normal(0, spillover_slope_sd, (readers, 1)) * np.roll(surprisal, 1)
     times = pd.DataFrame({"reader": range(readers)}).merge(
         words[KEY].assign(freq=frequency), how="cross"
     )
