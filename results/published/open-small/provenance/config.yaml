@@ -199,6 +199,9 @@ study1:
     default: {}
     published:
       corpora: [zuco]
+    frequency-by-length:
+      corpora: [zuco]
+      baseline: . + freq:length + prev_freq:prev_length
   regression:
     baseline: .
     predictors: [surp, prev_surp]
