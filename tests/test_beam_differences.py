@@ -3,6 +3,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
+from rscript import rscript
 
 import synsurp
 from synsurp.contrasts.beam_differences import beam_differences
@@ -11,6 +12,15 @@ from synsurp.contrasts.suites import Sentence, Suite
 
 FORCED = Scorer("m", 50, forced=True)
 SCORERS = [Scorer("m", 1), Scorer("m", 5), Scorer("m", 10), Scorer("m", 50), FORCED, Scorer("lstm")]
+# min F' from an F over items and one over seeds: its p, and the reach of its 95% interval.
+PLAIN_MIN_F = """
+d <- read.csv("paired.csv")
+by <- lapply(list(d$item, d$seed), function(unit) t.test(tapply(d$value, unit, mean)))
+f <- sapply(by, function(test) test$statistic^2); n <- sapply(by, function(test) test$parameter)
+min_f <- prod(f) / sum(f); df <- sum(f)^2 / (f[1]^2 / n[2] + f[2]^2 / n[1])
+cat(format(c(pf(min_f, 1, df, lower.tail = FALSE),
+             abs(mean(d$value)) * sqrt(qf(0.95, 1, df) / min_f)), digits = 12))
+"""
 
 
 def suite_of(items):
@@ -21,14 +31,15 @@ def suite_of(items):
     return Suite("s", "", sentences, {0: "x", 1: "y"}, "mean", {"a - b": {"a": 1, "b": -1}})
 
 
-def differences(bits):
+def differences(bits, least_action_beam=100):
     """From [seed, item, condition, region] for each scorer."""
     suite = suite_of(next(iter(bits.values())).shape[1])
     values = {
         scorer: [suite.words().assign(bits=seed.ravel()) for seed in own]
         for scorer, own in bits.items()
     }
-    return beam_differences([suite], values, "bits", "bits").set_index("comparison")
+    action_beams = {scorer.beam: max(least_action_beam, 2 * scorer.beam) for scorer in bits}
+    return beam_differences([suite], values, "bits", "bits", action_beams).set_index("comparison")
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -46,9 +57,38 @@ def test_differences_equal_arithmetic_and_every_flip_of_signs(seed):
         items = paired.mean(0)
         assert row["estimate"] == pytest.approx(items.mean())
         assert row["sd_over_seeds"] == pytest.approx(paired.mean(1).std(ddof=1))
-        assert row["detectable"] == pytest.approx(2.8 * items.std(ddof=1) / 3)
         exact = np.mean(np.abs(signs @ items) >= abs(items.sum()) - 1e-9)
-        assert row["p"] == pytest.approx(exact, abs=0.02)
+        assert row["p"] >= row["p_for_these_seeds"] == pytest.approx(exact, abs=0.02)
+
+
+def test_with_several_seeds_the_test_is_min_f_as_plain_r_works_it_out(tmp_path):
+    random = np.random.default_rng(0)
+    paired = 1 + random.normal(size=(3, 12)) + random.normal(size=(3, 1))  # [seed, item]
+    narrow = np.zeros((3, 12, 2, 2))
+    narrow[:, :, 0] = paired[..., None]
+    row = differences({Scorer("m", 1): narrow, Scorer("m", 50): 0 * narrow}).loc["beam 1"]
+    cells = [(*cell, value) for cell, value in np.ndenumerate(paired)]
+    pd.DataFrame(cells, columns=["seed", "item", "value"]).to_csv(tmp_path / "paired.csv")
+    ours = [row["p"], row["upper"] - row["estimate"]]
+    assert ours == pytest.approx(rscript(PLAIN_MIN_F, tmp_path))
+
+
+def test_beams_that_agree_in_every_seed_do_not_differ():
+    bits = np.random.default_rng(0).integers(9, size=(2, 5, 2, 2))
+    row = differences({Scorer("m", 1): bits, Scorer("m", 50): bits}).loc["beam 1"]
+    assert row[["lower", "upper", "detectable", "p"]].tolist() == pytest.approx([0, 0, 0, 1])
+
+
+@pytest.mark.parametrize(("least_action_beam", "against"), [(20, 10), (10, 0), (4, 0), (100, 0)])
+def test_narrow_beams_also_meet_the_widest_that_has_their_action_beam(least_action_beam, against):
+    random = np.random.default_rng(0)
+    bits = {scorer: random.normal(size=(1, 4, 2, 2)) for scorer in SCORERS}
+    found = differences(bits, least_action_beam).filter(like="one action beam", axis=0)
+    assert found["against"].tolist() == [against] * bool(against)
+    if against:
+        paired = (bits[Scorer("m", 1)] + bits[Scorer("m", 5)]) / 2 - bits[Scorer("m", against)]
+        expected = (paired[:, :, 0] - paired[:, :, 1]).mean()
+        assert found["estimate"].item() == pytest.approx(expected)
 
 
 def test_a_small_shift_is_found_among_items_that_differ_widely():

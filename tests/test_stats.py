@@ -8,13 +8,15 @@ import numpy as np
 import pandas as pd
 import pytest
 from rscript import rscript
-from scipy.stats import bootstrap
+from scipy.stats import bootstrap, t, ttest_ind
 
 import synsurp
 from synsurp.contrasts.effects import effects
 from synsurp.corpora import sap
+from synsurp.corpora.corpus_settings import ReadingCorpus
+from synsurp.corpora.frequency import read_counts
 from synsurp.corpora.garden_paths import read_items
-from synsurp.corpora.reading_times import ReadingTimes
+from synsurp.corpora.reading_times import ReadingTimes, read_mapped
 from synsurp.corpora.words import KEY, word_rows
 from synsurp.simulation import grammar
 from synsurp.simulation.readers import simulate, true_surprisal
@@ -22,11 +24,11 @@ from synsurp.simulation.recovery import filler_checks
 from synsurp.simulation.settings import SimulatedReaders
 from synsurp.stats.comparison import Comparison
 from synsurp.stats.fillers import Fillers, predicted_times
-from synsurp.stats.held_out import mean_per_row
-from synsurp.stats.predictive_power import rows_to_fit
+from synsurp.stats.held_out import held_out_tables
+from synsurp.stats.predictive_power import rows_to_fit, with_means_of_seeds
 from synsurp.stats.predictors import Places, describe_times, describe_words
 from synsurp.stats.settings import RULES, Analysis, FillerAnalysis
-from synsurp.stats.significance import DETECTABLE_ERRORS, sign_flip_p
+from synsurp.stats.surprisal_files import Run, read_surprisal
 from synsurp.tables.writing import write_table
 
 PLANTED = SimulatedReaders(readers=12, sentences=40)
@@ -115,6 +117,42 @@ def test_seeds_are_tested_against_each_other_as_a_plain_rscript_does(lab):
     assert set(tests["sign"]) == {"positive"}
 
 
+def test_held_out_differences_add_welchs_error_over_seeds_to_that_over_sentences(lab, tmp_path):
+    truth = true_surprisal(pd.read_csv(lab / "a.csv")[[*KEY, "word"]])
+    seeds = {"a": [blurred(truth, 2, 1), blurred(truth, 3, 2)]}
+    seeds["b"] = [blurred(truth, 4, 3), blurred(truth, 5, 6)]
+    files = {}
+    for model, tables in seeds.items():
+        mean = truth.assign(surprisal_bits=sum(each["surprisal_bits"] for each in tables) / 2)
+        for name, table in zip("12m", [*tables, mean], strict=True):
+            files[model + name] = tmp_path / f"{model}{name}.csv"
+            table.to_csv(files[model + name], index=False)
+
+    def held_out(models):
+        runs = {
+            Run(m, n): read_surprisal(files[f]) for m in models for n, f in enumerate(models[m])
+        }
+        corpus, analysis = read_mapped(ReadingCorpus(path=lab / "gaze.csv"), ()), Analysis(folds=3)
+        rows, _ = rows_to_fit(corpus, read_counts([lab / "frequency.csv"]), runs, analysis)
+        means, tables = with_means_of_seeds(runs, analysis)
+        return held_out_tables(Comparison(rows, analysis, tables), means, list(runs))
+
+    apart = held_out({name: [name] for name in files})
+    gain = apart["heldout"].set_index("model")["delta_loglik_per_token"]
+    means = apart["heldout_pairs"].query("model == 'am' and against == 'bm'").iloc[0]
+    ours = held_out({"a": ["a1", "a2"], "b": ["b1", "b2"]})["heldout_pairs"].iloc[0]
+    assert ours["p_for_these_seeds"] == means["p_for_these_seeds"] == means["p"] < ours["p"]
+
+    estimate, sentences = means["delta_loglik_per_token"], truth["sentence_id"].nunique()
+    over_sentences = ((means["upper"] - estimate) / t.ppf(0.975, sentences - 1)) ** 2
+    welch = ttest_ind(gain[["a1", "a2"]], gain[["b1", "b2"]], equal_var=False)
+    over_seeds = ((gain["a1"] + gain["a2"] - gain["b1"] - gain["b2"]) / 2 / welch.statistic) ** 2
+    variance = over_sentences + over_seeds
+    df = variance**2 / (over_sentences**2 / (sentences - 1) + over_seeds**2 / welch.df)
+    assert ours["p"] == pytest.approx(2 * t.sf(estimate / variance**0.5, df), rel=1e-3)
+    assert ours["lower"] == pytest.approx(t.ppf(0.025, df, estimate, variance**0.5), rel=1e-3)
+
+
 def test_units_and_names_change_nothing(lab):
     scaled = pd.read_csv(lab / "a.csv").eval("surprisal_bits = surprisal_bits * 1000")
     scaled.to_parquet(lab / "scaled.parquet")
@@ -146,15 +184,6 @@ def test_rows_that_any_model_lacks_leave_for_all_and_lags_come_from_the_text():
     assert rows["prev_length"].tolist() == [1, 2, 4, 6, 8, 9]
 
 
-def test_a_detectable_difference_is_found_four_times_in_five():
-    chance = np.random.default_rng(0)
-    rows = chance.integers(20, 200, 150)
-    noise = chance.normal(size=(300, 150)) * np.sqrt(rows)
-    detectable = DETECTABLE_ERRORS * np.mean([mean_per_row(each, rows)[1] for each in noise])
-    found = [sign_flip_p(each + detectable * rows, 500) < 0.05 for each in noise]
-    assert np.mean(found) == pytest.approx(0.8, abs=0.06)
-
-
 def test_each_of_the_authors_rules_can_be_swapped_by_itself():
     text = ["the", "dog-cat", *["the"] * 3, "quokka", *["the"] * 14]
     words, counts = word_rows(["s"], [text]), Counter(the=99, dog=9, cat=999)
@@ -178,13 +207,6 @@ def test_each_of_the_authors_rules_can_be_swapped_by_itself():
     for rule in seen():
         assert seen(swapped_rules=[rule]) == {each: each == rule for each in RULES}
         assert seen(rules="paper", swapped_rules=[rule]) == {each: each != rule for each in RULES}
-
-
-def test_sign_flips_equal_enumeration():
-    differences = np.random.default_rng(1).normal(0.5, 1, 10)
-    sums = np.array(list(itertools.product([-1, 1], repeat=10))) @ differences
-    exact = np.mean(np.abs(sums) >= abs(differences.sum()) - 1e-12)
-    assert sign_flip_p(differences, 100_000) == pytest.approx(exact, abs=0.005)
 
 
 def test_a_warm_started_filler_fit_and_its_predictions_equal_a_plain_rscript(lab):

@@ -46,6 +46,13 @@ def controls() -> Rows:
         yield f"{display(data)}, {analysis}", rows["tries"].min(), *cells, gain
 
 
+def equal_models() -> Rows:
+    yield "corpus", "a seed is GPT-2 with", "significant by `p_for_these_seeds`", "by `p`"
+    for case in pd.read_csv(PUBLISHED / "seed_calibration.csv").itertuples():
+        shares = case.share_by_p_for_these_seeds, case.share_by_p
+        yield display(case.data), case.case, *map(_percent, shares)
+
+
 def _calibration() -> pd.DataFrame:
     return pd.read_csv(PUBLISHED / "calibration.csv")
 

@@ -4,7 +4,7 @@ import pandas as pd
 import yaml
 from scipy.stats import kendalltau
 
-from synsurp.contrasts.beam_differences import NARROW, paired_test
+from synsurp.contrasts.beam_differences import NARROW, _paired_test
 from synsurp.contrasts.syntaxgym import averaged_suites
 from synsurp.figures.drawing import display
 from synsurp.figures.nested import statistic_behind_p
@@ -160,10 +160,10 @@ def narrow_word_beams() -> Rows:
     action_beams = {beam: search.beam(beam).action_beam for beam in items["beam"].unique()}
     shared = [beam for beam, width in action_beams.items() if width == min(action_beams.values())]
     weights = dict.fromkeys(narrow, 1 / len(narrow)) | {str(max(shared)): -1}
-    observed = items.assign(condition=items["beam"], value=items["gpe"], region=0)
+    observed = items.assign(condition=items["beam"], value=items["gpe"], region=0, seed=0)
     observed = observed.astype({"item": str, "condition": str}).drop(columns="note")
     tests = pd.concat(
-        paired_test(own, {"": weights}, "mean").assign(model=model, construction=construction)
+        _paired_test(own, {"": weights}, "mean").assign(model=model, construction=construction)
         for (model, construction), own in observed.groupby(["model", "construction"], sort=False)
     ).reset_index()
     p_holm = tests.groupby("model")["p"].transform(holm)

@@ -96,7 +96,10 @@ def contrast(
         rows = pd.concat([tables[title], *(each[place] for each in more)])
         tables[title] = rows.drop(columns="forced")
     if len(scored) > len(names):
-        tables["beam_differences"] = pd.concat(beam_differences(suites, *each) for each in measures)
+        action_beams = {beam.word_beam: beam.action_beam for beam in beams}
+        tables["beam_differences"] = pd.concat(
+            beam_differences(suites, *each, action_beams) for each in measures
+        )
     if readers:
         tables["correlations"] = correlations(tables["contrast_items"])
     return {title: table.reset_index(drop=True) for title, table in tables.items()}

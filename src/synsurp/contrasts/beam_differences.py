@@ -6,17 +6,17 @@ moves the same way. Here each item is compared with itself at the widest beam.
 
 from collections.abc import Iterator, Mapping, Sequence
 
-import numpy as np
 import pandas as pd
 
 from synsurp.contrasts.effects import RESAMPLES, SUMMARY, Scorer, effects, of_all_seeds
 from synsurp.contrasts.suites import Suite, Weights
-from synsurp.stats.significance import DETECTABLE_ERRORS, holm, sign_flip_p
+from synsurp.stats.significance import StandardError, holm, sign_flip_p
 from synsurp.tables.writing import labelled
 
 NARROW = 5  # Timkey & Linzen found their largest effects at word beams up to this
 _FAMILY = ["model", "comparison"]  # whose suites and contrasts are corrected together
-_COLUMNS = ["unit", *_FAMILY, "against", "suite", *SUMMARY, "detectable", "p", "p_holm"]
+_OUTCOME = ["detectable", "p_for_these_seeds", "p"]
+_COLUMNS = ["unit", *_FAMILY, "against", "suite", *SUMMARY, *_OUTCOME, "p_holm"]
 
 
 def beam_differences(
@@ -24,20 +24,23 @@ def beam_differences(
     values: Mapping[Scorer, Sequence[pd.DataFrame]],
     column: str,
     unit: str,
+    action_beams: Mapping[int, int],
 ) -> pd.DataFrame:
-    """A row for each searching model, comparison and suite, with arguments as `contrast_tables`."""
+    """A row for each searching model, comparison and suite.
+
+    `action_beams` has each word beam's, and the other arguments are as for `contrast_tables`.
+    """
     found = []
     for model in dict.fromkeys(scorer.model for scorer in values if scorer.beam):
         swept = sorted(scorer for scorer in values if scorer.model == model)
-        widest = max(scorer for scorer in swept if not scorer.forced)
         for suite in suites:
             observed = {
                 scorer: of_all_seeds([suite.by_region(each, column) for each in values[scorer]])
                 for scorer in swept
             }
-            for name, scorers in _comparisons(swept, widest):
-                shares = dict.fromkeys(scorers, 1 / len(scorers)) | {widest: -1}
-                labels = {"comparison": name, "against": widest.beam, "suite": suite.name}
+            for name, scorers, against in _comparisons(swept, action_beams):
+                shares = dict.fromkeys(scorers, 1 / len(scorers)) | {against: -1}
+                labels = {"comparison": name, "against": against.beam, "suite": suite.name}
                 table = _difference(suite, observed, shares)
                 found.append(labelled(table, unit=unit, model=model, **labels))
     if not found:
@@ -46,13 +49,19 @@ def beam_differences(
     return table.assign(p_holm=table.groupby(_FAMILY)["p"].transform(holm))
 
 
-def _comparisons(swept: Sequence[Scorer], widest: Scorer) -> Iterator[tuple[str, list[Scorer]]]:
-    others = [scorer for scorer in swept if scorer != widest]
-    narrow = [scorer for scorer in others if scorer.beam <= NARROW and not scorer.forced]
-    if len(narrow) > 1:
-        yield "narrow", narrow
-    for scorer in others:
-        yield "forced" if scorer.forced else f"beam {scorer.beam}", [scorer]
+def _comparisons(
+    swept: Sequence[Scorer], action_beams: Mapping[int, int]
+) -> Iterator[tuple[str, list[Scorer], Scorer]]:
+    """Each has a name, the scorers whose mean it tests, and the one that they are set against."""
+    *free, widest = (scorer for scorer in swept if not scorer.forced)
+    if len(narrow := [scorer for scorer in free if scorer.beam <= NARROW]) > 1:
+        yield "narrow", narrow, widest
+        alike = [each for each in swept if action_beams[each.beam] == action_beams[swept[0].beam]]
+        if narrow[-1] < alike[-1] < widest:
+            yield "narrow at one action beam", narrow, alike[-1]
+    for scorer in swept:
+        if scorer != widest:
+            yield "forced" if scorer.forced else f"beam {scorer.beam}", [scorer], widest
 
 
 def _difference(
@@ -71,17 +80,27 @@ def _difference(
         }
         for name, weights in suite.contrasts.items()
     }
-    return paired_test(rows, contrasts, suite.summary)
+    return _paired_test(rows, contrasts, suite.summary)
 
 
-def paired_test(rows: pd.DataFrame, contrasts: Mapping[str, Weights], summary: str) -> pd.DataFrame:
-    """Each contrast's `effects` over all regions, with a test of its items against zero."""
+def _paired_test(
+    rows: pd.DataFrame, contrasts: Mapping[str, Weights], summary: str
+) -> pd.DataFrame:
+    """Each contrast's `effects` over all regions, tested against zero over items and seeds."""
     overall, by_item = (
         each[each["region"] == summary] for each in effects(rows, contrasts, summary)
     )
-    items = by_item.groupby("contrast")["estimate"]
-    p = items.agg(lambda own: sign_flip_p(own.to_numpy(), RESAMPLES) if len(own) > 1 else np.nan)
-    return overall.assign(
-        detectable=overall["contrast"].map(DETECTABLE_ERRORS * items.sem()),
-        p=overall["contrast"].map(p),
-    )
+    seeds, tests = rows["seed"].nunique(), overall.to_dict("records")
+    for test in tests:
+        items = by_item.loc[by_item["contrast"] == test["contrast"], "estimate"]
+        if len(items) < 2:
+            continue
+        error = StandardError.of_mean(items.std(), len(items))
+        test["p"] = test["p_for_these_seeds"] = sign_flip_p(items.to_numpy(), RESAMPLES)
+        if seeds > 1:
+            over_seeds = StandardError.of_mean(test["sd_over_seeds"], seeds)
+            error = StandardError.combined(error, over_seeds)
+            test["lower"], test["upper"] = error.interval(test["estimate"])
+            test["p"] = error.p(test["estimate"], at_least=test["p"])
+        test["detectable"] = error.detectable()
+    return pd.DataFrame(tests, columns=[*overall, *_OUTCOME])

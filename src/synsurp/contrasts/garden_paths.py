@@ -8,15 +8,22 @@ import pandas as pd
 from synsurp.contrasts.beam_differences import beam_differences
 from synsurp.contrasts.designs import suites_of_pairs
 from synsurp.contrasts.effects import Scorer, contrast_tables
-from synsurp.tables.writing import write_table
+from synsurp.tables.writing import read_record, write_table
 
 
 def effect_tables(
-    pairs: Path, values: Mapping[Scorer, Sequence[pd.DataFrame]], column: str, unit: str
+    pairs: Path,
+    values: Mapping[Scorer, Sequence[pd.DataFrame]],
+    column: str,
+    unit: str,
+    surprisal_files: Iterable[Path],
 ) -> list[pd.DataFrame]:
     """The effects, those of each item, and the differences between beams."""
+    searches = [each["search"] for each in map(read_record, surprisal_files) if "search" in each]
+    action_beams = {search["word_beam"]: search["action_beam"] for search in searches}
     arguments = suites_of_pairs(pd.read_parquet(pairs), pairs), values, column, unit
-    return [*contrast_tables(*arguments), beam_differences(*arguments).drop(columns="region")]
+    differences = beam_differences(*arguments, action_beams).drop(columns="region")
+    return [*contrast_tables(*arguments), differences]
 
 
 def write_effects(tables: Iterable[pd.DataFrame], note: str, paths: Iterable[Path]) -> None:

@@ -11,7 +11,7 @@ _APART = 0.2  # models at one beam, as a share of the way to the next
 
 
 def rows_shown(table: pd.DataFrame) -> pd.DataFrame:
-    return table[(table["unit"] == "bits") & (table["comparison"] != "narrow")]
+    return table[(table["unit"] == "bits") & ~table["comparison"].str.startswith("narrow")]
 
 
 def draw(table: pd.DataFrame) -> Figure:
@@ -34,7 +34,7 @@ def draw(table: pd.DataFrame) -> Figure:
         axes.set_xticks(np.arange(len(ticks)), ticks, rotation=90)
         axes.set(title=display(construction), xlabel="Word beam")
     panels[0].set_ylabel(f"Effect, less that at\nword beam {table['against'].iloc[0]} (bits)")
-    title = "Whiskers are 95% bootstrap intervals over paired items"
+    title = "Whiskers are 95% intervals over paired items, and over seeds if there are several"
     legend = panels[0].get_legend_handles_labels()
     figure.legend(*legend, loc="outside upper center", ncols=4, title=title)
     return figure

@@ -12,4 +12,4 @@ def run(items: Path, free: list[Path], forced: list[Path], note: str, outputs: l
     for is_forced, paths in (False, free), (True, forced):
         for each, words in read_runs(paths).items():
             scored[Scorer(each.model, each.beam, is_forced)].append(words)
-    write_effects(effect_tables(items, scored, "surprisal_bits", "bits"), note, outputs)
+    write_effects(effect_tables(items, scored, "surprisal_bits", "bits", free), note, outputs)

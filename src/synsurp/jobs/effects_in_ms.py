@@ -43,6 +43,6 @@ def run(
             ):
                 predicted[Scorer(each.model, each.beam, is_forced)].append(table)
             advance(1)
-    write_effects(effect_tables(items, predicted, "time", "ms"), note, outputs[:-1])
+    write_effects(effect_tables(items, predicted, "time", "ms", free), note, outputs[:-1])
     fits = pd.DataFrame(each._asdict() | conversion.fits[each] for each in runs)
     write_table(fits.assign(note=note), outputs[-1])

@@ -1,6 +1,7 @@
 """Predictive power on sentences that the regression has not seen."""
 
 from collections.abc import Hashable, Mapping, Sequence
+from functools import cache
 from itertools import combinations
 
 import numpy as np
@@ -12,51 +13,56 @@ from synsurp.stats import lme4
 from synsurp.stats.comparison import Comparison
 from synsurp.stats.design import RESPONSE
 from synsurp.stats.settings import has_measure
-from synsurp.stats.significance import DETECTABLE_ERRORS, TO_REJECT, holm, sign_flip_p
+from synsurp.stats.significance import StandardError, holm, sign_flip_p
+from synsurp.stats.surprisal_files import Run
 
-_OUTCOME = ["n", "delta_loglik_per_token", "lower", "upper", "detectable", "p"]
+_OUTCOME = ["n", "delta_loglik_per_token", "lower", "upper", "detectable", "p_for_these_seeds", "p"]
 
 
 def held_out_tables(
-    comparison: Comparison, models: Mapping[str, Hashable]
+    comparison: Comparison, means: Mapping[str, Run], runs: Sequence[Run]
 ) -> dict[str, pd.DataFrame]:
-    """Each model against the baseline, and against each other model."""
+    """Each model's mean over seeds against the baseline, and against each other model's.
+
+    A seed errs alike wherever a word recurs, so more sentences do not average its errors out.
+    Hence the spread of the single `runs` is a source of chance beside that of sentences.
+    """
     analysis, sentence = comparison.analysis, comparison.rows.groupby(SENTENCE).ngroup().to_numpy()
     rows = np.bincount(sentence)
     fold = (np.random.default_rng(0).permutation(len(rows)) % analysis.folds)[sentence]
+    has_controls = any(map(has_measure, comparison.baseline.fixed))
 
-    def by_sentence(present: Sequence[Hashable], tested: Sequence[Hashable]) -> np.ndarray:
-        """Held-out log-likelihood, given the random effects as fitted on the other folds."""
-        design = comparison.fit(present, tested, in_test=False).design
-        data, density = design.data(comparison.rows_with(present)), np.zeros(len(fold))
-        for number in np.unique(fold):
-            seen, unseen = data[fold != number], data[fold == number]
-            # With few sentences, a group may be left with one level, and then no variance.
-            random = [effect for effect in design.random if seen[effect.group].nunique() > 1]
-            fit = lme4.fit(seen, RESPONSE, design.fixed, random)
-            predicted = fit.predict(unseen, data.columns)
-            density[fold == number] = norm.logpdf(
-                unseen[RESPONSE], predicted, fit.deviation(unseen)
-            )
-        return np.bincount(sentence, density)
+    @cache
+    def by_sentence(present: tuple[Run, ...], tested: tuple[Run, ...]) -> np.ndarray:
+        return np.bincount(sentence, _log_densities(comparison, present, tested, fold))
 
-    def test(gains: np.ndarray) -> tuple[float, ...]:
-        mean, error = mean_per_row(gains, rows)
-        p = sign_flip_p(gains, analysis.permutations) if np.abs(gains).max() > 1e-6 else np.nan
-        interval = mean - TO_REJECT * error, mean + TO_REJECT * error
-        return len(sentence), mean, *interval, DETECTABLE_ERRORS * error, p
+    def gain(run: Run) -> np.ndarray:
+        return by_sentence((run,), (run,)) - by_sentence((run,) if has_controls else (), ())
+
+    def seed_errors(*models: str) -> list[StandardError]:
+        errors = []
+        for model in models:
+            if len(seeds := [run for run in runs if run.model == model]) > 1:
+                deviation = np.std([gain(run).sum() / rows.sum() for run in seeds], ddof=1)
+                errors.append(StandardError.of_mean(float(deviation), len(seeds)))
+        return errors
+
+    def test(gains: np.ndarray, over_seeds: list[StandardError]) -> tuple[float, ...]:
+        mean, over_sentences = mean_per_row(gains, rows)
+        error = StandardError.combined(over_sentences, *over_seeds)
+        flipped = sign_flip_p(gains, analysis.permutations) if abs(gains).max() > 1e-6 else np.nan
+        p = error.p(mean, at_least=flipped) if over_seeds else flipped
+        return len(sentence), mean, *error.interval(mean), error.detectable(), flipped, p
 
     alone, pairs = [], []
     if len(rows) > 1:
-        has_controls = any(map(has_measure, comparison.baseline.fixed))
-        floor, gains = None if has_controls else by_sentence([], []), {}
-        for name, key in models.items():
-            _, df = comparison.gain(key)
-            if df:  # a redundant model is the baseline, and its pairs would repeat other tests
-                own_floor = by_sentence([key], []) if floor is None else floor
-                gains[name] = by_sentence([key], [key]) - own_floor
-        alone = [(name, *test(gains.get(name, np.zeros(len(rows))))) for name in models]
-        pairs = [(a, b, *test(gains[a] - gains[b])) for a, b in combinations(gains, 2)]
+        # A redundant model is the baseline, and its pairs would repeat other tests.
+        gains = {model: gain(run) for model, run in means.items() if comparison.gain(run)[1]}
+        for model in means:
+            own = test(gains[model], seed_errors(model)) if model in gains else test(0.0 * rows, [])
+            alone.append((model, *own))
+        for a, b in combinations(gains, 2):
+            pairs.append((a, b, *test(gains[a] - gains[b], seed_errors(a, b))))
     between = pd.DataFrame(pairs, columns=["model", "against", *_OUTCOME])
     return {
         "heldout": pd.DataFrame(alone, columns=["model", *_OUTCOME]),
@@ -64,7 +70,26 @@ def held_out_tables(
     }
 
 
-def mean_per_row(gains: np.ndarray, rows: np.ndarray) -> tuple[float, float]:
-    """From each sentence's gain and count of rows; with its standard error over sentences."""
+def mean_per_row(gains: np.ndarray, rows: np.ndarray) -> tuple[float, StandardError]:
+    """From each sentence's gain and count of rows; with its error over sentences."""
     mean = gains.sum() / rows.sum()
-    return mean, np.sqrt(len(rows)) * (gains - mean * rows).std(ddof=1) / rows.sum()
+    return mean, StandardError.of_mean((gains - mean * rows).std(ddof=1) / rows.mean(), len(rows))
+
+
+def _log_densities(
+    comparison: Comparison,
+    present: Sequence[Hashable],
+    tested: Sequence[Hashable],
+    fold: np.ndarray,
+) -> np.ndarray:
+    """Of each row, given the fixed and random effects as fitted on the other folds."""
+    design = comparison.fit(present, tested, in_test=False).design
+    data, densities = design.data(comparison.rows_with(present)), np.zeros(len(fold))
+    for number in np.unique(fold):
+        seen, unseen = data[fold != number], data[fold == number]
+        # With few sentences, a group may be left with one level, and then no variance.
+        random = [effect for effect in design.random if seen[effect.group].nunique() > 1]
+        fit = lme4.fit(seen, RESPONSE, design.fixed, random)
+        predicted = fit.predict(unseen, data.columns)
+        densities[fold == number] = norm.logpdf(unseen[RESPONSE], predicted, fit.deviation(unseen))
+    return densities

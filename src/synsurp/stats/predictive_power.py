@@ -71,7 +71,7 @@ def analyse(
             runs = {**runs, UNIGRAM: control}
         else:
             log("no unigram control: the corpus has no row for some of the words that it needs")
-    means, models = _with_means_of_seeds(runs, analysis)
+    means, models = with_means_of_seeds(runs, analysis)
     long = rows["sentence_length"] >= rows["sentence_length"].mean()
     parts = {"all": rows}
     if min(long.sum(), (~long).sum()) >= _FEWEST_ROWS:
@@ -101,7 +101,7 @@ def analyse(
         "nested": with_holm(pd.DataFrame(nested)),
         "between_seeds": between_seeds(everything, list(runs)),
         "exclusions": lost,
-        **held_out_tables(everything, means),
+        **held_out_tables(everything, means, list(runs)),
         **_fit_tables(subsets, list(runs)),
         "curve": pd.concat(curves),
     }
@@ -159,7 +159,7 @@ def _unigram(corpus: ReadingTimes, counts: Counter[str]) -> pd.DataFrame:
     return words.assign(surprisal_bits=(total - log_count) * BITS_PER_NAT)
 
 
-def _with_means_of_seeds(
+def with_means_of_seeds(
     runs: Mapping[Run, pd.DataFrame], analysis: Analysis
 ) -> tuple[dict[str, Run], dict[Run, pd.DataFrame]]:
     """The run that stands for each model in tests between models; and all runs with those."""

@@ -1,11 +1,45 @@
 """Tests that need no regression: on paired differences, and for many p-values at once."""
 
+from typing import NamedTuple, Self
+
 import numpy as np
 import pandas as pd
+from scipy.special import stdtr, stdtrit  # Student's t; scipy.stats is slow to import
 
-TO_REJECT = 1.96  # standard errors, two-sided at .05
-DETECTABLE_ERRORS = TO_REJECT + 0.84  # a true difference of so many is found 80% of the time
 _FLIPS_AT_ONCE = 2**22
+
+
+class StandardError(NamedTuple):
+    """Of an estimate, from one source of chance or several."""
+
+    size: float
+    df: float
+
+    @classmethod
+    def of_mean(cls, deviation: float, count: int) -> Self:
+        return cls(deviation / np.sqrt(count), count - 1)
+
+    @classmethod
+    def combined(cls, *errors: Self) -> Self:
+        """With Satterthwaite's degrees of freedom. Over items and seeds, its test is min F'."""
+        sizes, dfs = np.array(errors).T
+        if not (variance := (sizes**2).sum()) > 0:
+            return errors[0]
+        return cls(np.sqrt(variance), variance**2 / (sizes**4 / dfs).sum())
+
+    def interval(self, estimate: float) -> tuple[float, float]:
+        """At 95%."""
+        reach = stdtrit(self.df, 0.975) * self.size
+        return estimate - reach, estimate + reach
+
+    def detectable(self) -> float:
+        """The true difference that a two-sided test at .05 finds about four times in five."""
+        return float(stdtrit(self.df, [0.975, 0.8]).sum() * self.size)
+
+    def p(self, estimate: float, at_least: float) -> float:
+        """Two-sided. `at_least` is a p that allows for fewer sources of chance."""
+        own = 2 * stdtr(self.df, -abs(estimate) / self.size) if self.size else 0.0
+        return float(np.maximum(own, at_least))
 
 
 def sign_flip_p(differences: np.ndarray, permutations: int) -> float:
