@@ -5,19 +5,18 @@ The last fits show how much of the default's gain a richer baseline takes.
 
 import pandas as pd
 import typer
-from workloads import GPT2, PUBLISHED, comparison_on_zuco, surprisal
+from workloads import GPT2, PUBLISHED, comparison_on_zuco, inputs, surprisal
 
 from synsurp.stats.settings import RULES
 from synsurp.tables.writing import labelled, write_table
-
-RICHER_BASELINE = ". + freq:length + prev_freq:prev_length"
 
 
 def main(model: list[str] = typer.Option([GPT2, "rnng-gpt2", "rnng-lc"])) -> None:
     surprisals = {name: surprisal(name, "zuco") for name in model}
     swaps = [(rules, swap, ".") for rules in ("default", "paper") for swap in ((), *zip(RULES))]
+    richer = inputs().config.analysis_of("zuco", "frequency-by-length").baseline
     tables = []
-    for rules, swapped, baseline in [*swaps, ("default", (), RICHER_BASELINE)]:
+    for rules, swapped, baseline in [*swaps, ("default", (), richer)]:
         zuco = comparison_on_zuco(surprisals, rules=rules, swapped_rules=swapped, baseline=baseline)
         gains = pd.DataFrame({"model": model, "n": len(zuco.rows)})
         gains["delta_loglik"] = [round(zuco.gain(name)[0], 2) for name in model]
