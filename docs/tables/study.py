@@ -1,16 +1,13 @@
 """The tables of results.md that come from a published study."""
 
 import pandas as pd
-import yaml
 from scipy.stats import kendalltau
 
-from synsurp.contrasts.beam_differences import NARROW, _paired_test
 from synsurp.contrasts.syntaxgym import averaged_suites
 from synsurp.figures.drawing import display
 from synsurp.figures.nested import statistic_behind_p
 from synsurp.stats.published import NESTED_TESTS, RANKING
 from synsurp.stats.significance import holm
-from synsurp.study.config import Search
 from tables.cells import PUBLISHED, Rows, number, p_value
 
 TABLES = PUBLISHED / "open-small/tables"
@@ -152,22 +149,7 @@ def narrow_beams() -> Rows:
 
 
 def narrow_word_beams() -> Rows:
-    """The same test against the widest word beam that shares the narrow ones' action beam."""
-    items = read("gpe_items", unit="bits", region="mean", forced=False).query("beam > 0")
-    narrow = [str(beam) for beam in items["beam"].unique() if beam <= NARROW]
-    config = yaml.safe_load((TABLES.parent / "provenance/config.yaml").read_text())
-    search = Search(**config["search"])
-    action_beams = {beam: search.beam(beam).action_beam for beam in items["beam"].unique()}
-    shared = [beam for beam, width in action_beams.items() if width == min(action_beams.values())]
-    weights = dict.fromkeys(narrow, 1 / len(narrow)) | {str(max(shared)): -1}
-    observed = items.assign(condition=items["beam"], value=items["gpe"], region=0, seed=0)
-    observed = observed.astype({"item": str, "condition": str}).drop(columns="note")
-    tests = pd.concat(
-        _paired_test(own, {"": weights}, "mean").assign(model=model, construction=construction)
-        for (model, construction), own in observed.groupby(["model", "construction"], sort=False)
-    ).reset_index()
-    p_holm = tests.groupby("model")["p"].transform(holm)
-    return _verdicts(tests.assign(gpe=tests["estimate"], p_holm=p_holm))
+    return _verdicts(read("gpe_differences", unit="bits", comparison="narrow at one action beam"))
 
 
 def forced_parses() -> Rows:
