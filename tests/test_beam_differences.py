@@ -12,14 +12,15 @@ from synsurp.contrasts.suites import Sentence, Suite
 
 FORCED = Scorer("m", 50, forced=True)
 SCORERS = [Scorer("m", 1), Scorer("m", 5), Scorer("m", 10), Scorer("m", 50), FORCED, Scorer("lstm")]
-# min F' from an F over items and one over seeds: its p, and the reach of its 95% interval.
+# min F' from an F over items and one over seeds: its p, its interval's reach, and `detectable`.
 PLAIN_MIN_F = """
 d <- read.csv("paired.csv")
 by <- lapply(list(d$item, d$seed), function(unit) t.test(tapply(d$value, unit, mean)))
 f <- sapply(by, function(test) test$statistic^2); n <- sapply(by, function(test) test$parameter)
 min_f <- prod(f) / sum(f); df <- sum(f)^2 / (f[1]^2 / n[2] + f[2]^2 / n[1])
-cat(format(c(pf(min_f, 1, df, lower.tail = FALSE),
-             abs(mean(d$value)) * sqrt(qf(0.95, 1, df) / min_f)), digits = 12))
+error <- abs(mean(d$value)) / sqrt(min_f)
+cat(format(c(pf(min_f, 1, df, lower.tail = FALSE), error * sqrt(qf(0.95, 1, df)),
+             error * sum(qt(c(0.975, 0.8), df))), digits = 12))
 """
 
 
@@ -69,7 +70,7 @@ def test_with_several_seeds_the_test_is_min_f_as_plain_r_works_it_out(tmp_path):
     row = differences({Scorer("m", 1): narrow, Scorer("m", 50): 0 * narrow}).loc["beam 1"]
     cells = [(*cell, value) for cell, value in np.ndenumerate(paired)]
     pd.DataFrame(cells, columns=["seed", "item", "value"]).to_csv(tmp_path / "paired.csv")
-    ours = [row["p"], row["upper"] - row["estimate"]]
+    ours = [row["p"], row["upper"] - row["estimate"], row["detectable"]]
     assert ours == pytest.approx(rscript(PLAIN_MIN_F, tmp_path))
 
 
@@ -99,6 +100,9 @@ def test_a_small_shift_is_found_among_items_that_differ_widely():
     row = differences({Scorer("m", 1): narrow, Scorer("m", 50): wide}).loc["beam 1"]
     assert 0.1 < row["lower"] < row["upper"] < 0.3
     assert row["p"] < 0.001
+    items = ((narrow - wide)[0, :, 0] - (narrow - wide)[0, :, 1]).mean(-1)
+    errors = 2.069 + 0.858  # Student's t with 23 df, at .975 and at .8
+    assert row["detectable"] == pytest.approx(errors * items.std(ddof=1) / 24**0.5, rel=1e-3)
 
 
 def test_an_emptied_beam_takes_its_item_out_of_both_sides():
