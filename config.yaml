@@ -23,7 +23,7 @@ silver:
   held_out_every: 20
   parser: {encoder: $SIMULATED/encoder, epochs: 3, batch_pieces: 256, learning_rate: 0.002}
 pieces: {size: 380} # few enough that rare words take several pieces
-training: {epochs: 4, batch_size: 32, learning_rate: 0.01, schedule: trapezoid, precision: float32}
+training: {epochs: 4, batch_size: 64, learning_rate: 0.01, schedule: trapezoid, precision: float32}
 
 models:
   lstm: {architecture: {width: 32, layers: 1}}

@@ -3,7 +3,7 @@
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from scipy.stats import chi2
+from scipy.special import chdtrc  # the upper tail of chi-square
 
 from synsurp.figures.drawing import analyses_of, display
 from synsurp.stats.published import NESTED_TESTS
@@ -67,11 +67,7 @@ def _lines(tests: pd.DataFrame) -> list[tuple[str, ...]]:
                 _p(test.p_holm),
                 _SIGNS.get(test.sign, ""),
                 "" if reverse is None else f"{reverse:.2f}",
-                *(
-                    ("", "")
-                    if pd.isna(published)
-                    else (f"{published:g}", _p(chi2.sf(published, 2)))
-                ),
+                *(("", "") if pd.isna(published) else (f"{published:g}", _p(chdtrc(2, published)))),
             )
         )
     return lines

@@ -3,8 +3,7 @@
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from scipy.optimize import brentq
-from scipy.stats import chi2, ncx2
+from scipy.special import chdtr, chndtrinc  # the central and the noncentral chi-square
 
 from synsurp.figures.drawing import BLUE, GREEN, GREY, ORANGE, PINK, SKY, analyses_of, display
 from synsurp.stats.published import RANKING
@@ -24,11 +23,7 @@ def _interval(chi_square: float, df: float) -> tuple[float, float]:
     """The noncentralities under which so large a statistic lies within the middle 95%."""
 
     def bound(share: float) -> float:
-        if not chi2.cdf(chi_square, df) > share:
-            return 0.0
-        return float(
-            brentq(lambda at: ncx2.cdf(chi_square, df, at) - share, 1e-9, 2 * chi_square + 50)
-        )
+        return float(chndtrinc(chi_square, df, share)) if chdtr(df, chi_square) > share else 0.0
 
     return bound(0.975), bound(0.025)
 

@@ -14,6 +14,7 @@ from synsurp.settings import Settings
 
 
 def main(name: str, *arguments: str) -> None:
+    tune_memory()
     run = import_module(f"synsurp.jobs.{name}").run
     parser = argparse.ArgumentParser(name, description=run.__doc__)
     types = {key: each.annotation for key, each in inspect.signature(run).parameters.items()}
@@ -28,7 +29,6 @@ def main(name: str, *arguments: str) -> None:
             inspect.isclass(types[key]) and issubclass(types[key], Settings)
         )
         values[key] = adapter.validate_json(text) if is_json else adapter.validate_python(text)
-    tune_memory()
     with reported():
         run(**values)
 

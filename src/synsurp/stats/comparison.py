@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import chi2
+from scipy.special import chdtrc  # the upper tail of chi-square
 
 from synsurp.stats.design import RESPONSE, Design, Fitted
 from synsurp.stats.formulas import Formula, RandomTerm, Term, distinct
@@ -117,7 +117,7 @@ class Comparison:
             "chi_square": 2 * gain,
             "chi_square_in_test": statistic if len(fits) > 2 else np.nan,
             "df": df or None,
-            "p": chi2.sf(statistic, df) if df else np.nan,
+            "p": chdtrc(df, statistic) if df else np.nan,
             "slope": slope,
             "slope_se": error,
             "converged": not any(each.fit.warnings for each in fits),

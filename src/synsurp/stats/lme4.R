@@ -63,12 +63,28 @@ model_parts <- function(formula, data) {
   lFormula(formula, data, REML = FALSE, na.action = NULL, control = control)
 }
 
-# The same, where each random term has one column. Making Z would take lFormula half of the fit's
-# time, so it sees only each level's first row, and one row more for its check that levels repeat.
+outlines <- hashtab()
+MOST_OUTLINES <- 32
+
+# The parts that depend only on the formula and on each group's number of levels. lFormula would
+# take half of a fit's time, so it sees each such pair once, and only each level's first row, with
+# one row more for its check that levels repeat.
+outline <- function(formula, data) {
+  groups <- Filter(is.factor, data)
+  key <- list(formula, lapply(groups, nlevels))
+  if (is.null(outlines[[key]])) {
+    if (numhash(outlines) >= MOST_OUTLINES) clrhash(outlines)
+    is_first <- Reduce(`|`, lapply(groups, function(group) !duplicated(group)))
+    outlines[[key]] <- model_parts(formula, data[is_first | cumsum(!is_first) == 1, ])
+  }
+  outlines[[key]]
+}
+
+# As model_parts, where each random term has one column.
 scalar_model_parts <- function(formula, data) {
-  is_first <- Reduce(`|`, lapply(Filter(is.factor, data), function(group) !duplicated(group)))
-  parts <- model_parts(formula, data[is_first | cumsum(!is_first) == 1, ])
+  parts <- outline(formula, data)
   random <- parts$reTrms
+  parts$reTrms$Lambdat@x <- random$Lambdat@x + 0  # a copy, since lme4 writes into it
   data[["(Intercept)"]] <- 1
   by_row <- function(columns) as.vector(do.call(rbind, columns))
   parts$reTrms$Zt <- new(
@@ -141,7 +157,7 @@ fit_model <- function(formula, columns, groups, earlier, known) {
   data[groups] <- lapply(data[groups], function(code) {
     structure(as.integer(code) + 1L, levels = as.character(0:max(code)), class = "factor")
   })
-  formula <- as.formula(formula)
+  formula <- as.formula(formula, globalenv())  # this frame would live on in its outline
   fitted <- tryCatch(
     withCallingHandlers(
       if (length(groups)) mixed_model(formula, data, earlier, known) else plain_model(formula, data),
