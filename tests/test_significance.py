@@ -2,9 +2,10 @@ import itertools
 
 import numpy as np
 import pytest
+from scipy.stats import t
 
 from synsurp.stats.held_out import mean_per_row
-from synsurp.stats.significance import StandardError, sign_flip_p
+from synsurp.stats.significance import StandardError, allowing_for_seeds, sign_flip_p
 
 
 def test_sign_flips_equal_enumeration():
@@ -30,8 +31,9 @@ def test_seeds_that_differ_by_chance_mislead_a_test_over_items_alone(seeds):
         values = chance.normal(size=(seeds, 24)) + chance.normal(0, 0.3, (seeds, 1))
         over_items = StandardError.of_mean(values.mean(0).std(ddof=1), 24)
         over_seeds = StandardError.of_mean(values.mean(1).std(ddof=1), seeds)
-        errors = over_items, StandardError.combined(over_items, over_seeds)
-        found.append([error.p(values.mean(), at_least=0) < 0.05 for error in errors])
+        alone = 2 * t.sf(abs(values.mean()) / over_items.size, 23)
+        _, p = allowing_for_seeds(values.mean(), over_items, alone, [over_seeds])
+        found.append([alone < 0.05, p < 0.05])
     items_alone, with_seeds = np.mean(found, axis=0)
     assert items_alone > 0.2
     assert with_seeds < 0.1

@@ -10,7 +10,7 @@ import pandas as pd
 
 from synsurp.contrasts.effects import RESAMPLES, SUMMARY, Scorer, effects, of_all_seeds
 from synsurp.contrasts.suites import Suite, Weights
-from synsurp.stats.significance import StandardError, holm, sign_flip_p
+from synsurp.stats.significance import StandardError, allowing_for_seeds, holm, sign_flip_p
 from synsurp.tables.writing import labelled
 
 NARROW = 5  # Timkey & Linzen found their largest effects at word beams up to this
@@ -95,12 +95,11 @@ def _paired_test(
         items = by_item.loc[by_item["contrast"] == test["contrast"], "estimate"]
         if len(items) < 2:
             continue
-        error = StandardError.of_mean(items.std(), len(items))
-        test["p"] = test["p_for_these_seeds"] = sign_flip_p(items.to_numpy(), RESAMPLES)
-        if seeds > 1:
-            over_seeds = StandardError.of_mean(test["sd_over_seeds"], seeds)
-            error = StandardError.combined(error, over_seeds)
+        over_items = StandardError.of_mean(items.std(), len(items))
+        over_seeds = [StandardError.of_mean(test["sd_over_seeds"], seeds)] if seeds > 1 else []
+        flipped = sign_flip_p(items.to_numpy(), RESAMPLES)
+        error, p = allowing_for_seeds(test["estimate"], over_items, flipped, over_seeds)
+        test |= {"detectable": error.detectable(), "p_for_these_seeds": flipped, "p": p}
+        if over_seeds:
             test["lower"], test["upper"] = error.interval(test["estimate"])
-            test["p"] = error.p(test["estimate"], at_least=test["p"])
-        test["detectable"] = error.detectable()
     return pd.DataFrame(tests, columns=[*overall, *_OUTCOME])

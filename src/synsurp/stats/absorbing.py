@@ -12,7 +12,7 @@ from scipy.sparse.linalg import splu
 
 # Without pivoting, the LU factors of a positive definite matrix are its Cholesky factor, rescaled.
 # In symmetric mode, SuperLU keeps a natural order as it is.
-_factorise = partial(
+factorise = partial(
     splu, diag_pivot_thresh=0, relax=1, panel_size=4, options={"SymmetricMode": True}
 )
 
@@ -45,7 +45,7 @@ def several_groups(
 ) -> Absorber:
     """By a sparse factor. Most word types are rare, so that even crossed ones fill in little."""
     gram = sparse.csc_array(indicators.T @ indicators)
-    order = np.argsort(_factorise(gram + sparse.eye_array(len(sums)), "MMD_AT_PLUS_A").perm_c)
+    order = np.argsort(factorise(gram + sparse.eye_array(len(sums)), "MMD_AT_PLUS_A").perm_c)
     gram, sums = gram[order][:, order].sorted_indices(), sums[order]
     row, column = gram.tocoo().coords
     group = np.arange(len(sizes)).repeat(sizes)[order]
@@ -54,7 +54,7 @@ def several_groups(
     def absorb(variances: tuple[float, ...]) -> Absorbed:
         theta = np.sqrt(variances)[group]
         cells = gram.data * theta[row] * theta[column] + (row == column)
-        factor = _factorise(sparse.csc_array((cells, gram.indices, gram.indptr)), "NATURAL")
+        factor = factorise(sparse.csc_array((cells, gram.indices, gram.indptr)), "NATURAL")
         lower, pivots = factor.L, factor.U.diagonal()
         solved = sums * theta[:, None]
         _solve_forward(lower.indptr, lower.indices, lower.data, solved)

@@ -6,14 +6,14 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from scipy.stats import norm
 
 from synsurp.corpora.words import SENTENCE
 from synsurp.stats import lme4
 from synsurp.stats.comparison import Comparison
+from synsurp.stats.densities import log_densities
 from synsurp.stats.design import RESPONSE
 from synsurp.stats.settings import has_measure
-from synsurp.stats.significance import StandardError, holm, sign_flip_p
+from synsurp.stats.significance import StandardError, allowing_for_seeds, holm, sign_flip_p
 from synsurp.stats.surprisal_files import Run
 
 _OUTCOME = ["n", "delta_loglik_per_token", "lower", "upper", "detectable", "p_for_these_seeds", "p"]
@@ -29,12 +29,12 @@ def held_out_tables(
     """
     analysis, sentence = comparison.analysis, comparison.rows.groupby(SENTENCE).ngroup().to_numpy()
     rows = np.bincount(sentence)
-    fold = (np.random.default_rng(0).permutation(len(rows)) % analysis.folds)[sentence]
+    fold = np.random.default_rng(0).permutation(len(rows)) % analysis.folds
     has_controls = any(map(has_measure, comparison.baseline.fixed))
 
     @cache
     def by_sentence(present: tuple[Run, ...], tested: tuple[Run, ...]) -> np.ndarray:
-        return np.bincount(sentence, _log_densities(comparison, present, tested, fold))
+        return _cross_validated(comparison, present, tested, sentence, fold)
 
     def gain(run: Run) -> np.ndarray:
         return by_sentence((run,), (run,)) - by_sentence((run,) if has_controls else (), ())
@@ -49,9 +49,8 @@ def held_out_tables(
 
     def test(gains: np.ndarray, over_seeds: list[StandardError]) -> tuple[float, ...]:
         mean, over_sentences = mean_per_row(gains, rows)
-        error = StandardError.combined(over_sentences, *over_seeds)
         flipped = sign_flip_p(gains, analysis.permutations) if abs(gains).max() > 1e-6 else np.nan
-        p = error.p(mean, at_least=flipped) if over_seeds else flipped
+        error, p = allowing_for_seeds(mean, over_sentences, flipped, over_seeds)
         return len(sentence), mean, *error.interval(mean), error.detectable(), flipped, p
 
     alone, pairs = [], []
@@ -76,20 +75,22 @@ def mean_per_row(gains: np.ndarray, rows: np.ndarray) -> tuple[float, StandardEr
     return mean, StandardError.of_mean((gains - mean * rows).std(ddof=1) / rows.mean(), len(rows))
 
 
-def _log_densities(
+def _cross_validated(
     comparison: Comparison,
     present: Sequence[Hashable],
     tested: Sequence[Hashable],
-    fold: np.ndarray,
+    sentence: np.ndarray,  # of each row
+    fold: np.ndarray,  # of each sentence
 ) -> np.ndarray:
-    """Of each row, given the fixed and random effects as fitted on the other folds."""
-    design = comparison.fit(present, tested, in_test=False).design
+    """Each sentence's log density, under the fit to the other folds."""
+    design, whole = comparison.fit(present, tested, in_test=False)
     data, densities = design.data(comparison.rows_with(present)), np.zeros(len(fold))
     for number in np.unique(fold):
-        seen, unseen = data[fold != number], data[fold == number]
+        is_unseen = fold[sentence] == number
+        seen, unseen = data[~is_unseen], data[is_unseen]
         # With few sentences, a group may be left with one level, and then no variance.
         random = [effect for effect in design.random if seen[effect.group].nunique() > 1]
-        fit = lme4.fit(seen, RESPONSE, design.fixed, random)
-        predicted = fit.predict(unseen, data.columns)
-        densities[fold == number] = norm.logpdf(unseen[RESPONSE], predicted, fit.deviation(unseen))
+        fit = lme4.fit(seen, RESPONSE, design.fixed, random, guesses=whole.relative_variances())
+        held, renumbered = np.unique(sentence[is_unseen], return_inverse=True)
+        densities[held] = log_densities(fit, unseen, renumbered)
     return densities

@@ -125,15 +125,15 @@ mixed_model <- function(formula, data, earlier, known) {
   }
   model <- mkMerMod(environment(deviance), found, parts$reTrms, parts$fr, quote(lmer()))
   theta <- setNames(getME(model, "theta"), labels)
-  variances <- lapply(VarCorr(model), diag)
   columns <- parts$reTrms$cnms
+  term <- rep(seq_along(columns), lengths(columns))
+  is_within_term <- outer(term, term, "==")
   list(
     model = model,
     estimates = fixef(model, add.dropped = TRUE),
     modes = ranef(model, condVar = FALSE),
-    variances = as.list(setNames(
-      unlist(variances), paste(rep(names(columns), lengths(columns)), unlist(columns))
-    )),
+    varying = paste(names(columns)[term], unlist(columns)),
+    covariance = replace(0 * is_within_term, is_within_term, unlist(VarCorr(model))),
     singular = isSingular(model),
     # With this frame for its parent, it would keep the whole model alive.
     search = if (length(theta) > 1) {
@@ -144,7 +144,10 @@ mixed_model <- function(formula, data, earlier, known) {
 
 plain_model <- function(formula, data) {
   model <- lm(formula, data)
-  list(model = model, estimates = coef(model), singular = FALSE, search = NULL)
+  list(
+    model = model, estimates = coef(model), varying = character(), covariance = numeric(),
+    singular = FALSE, search = NULL
+  )
 }
 
 fit_model <- function(formula, columns, groups, earlier, known) {

@@ -38,7 +38,6 @@ class Mode(NamedTuple):
     group: str
     slope: str | None
     by_level: pd.Series
-    variance: float
 
 
 class Fit(NamedTuple):
@@ -49,6 +48,7 @@ class Fit(NamedTuple):
     errors: pd.Series  # their standard errors
     sigma: float  # the residual standard deviation
     modes: list[Mode]
+    relative_covariance: np.ndarray  # [modes, modes], over the residual variance
     singular: bool
     warnings: str  # empty if the optimiser converged and lme4 had no complaint
     search: Any  # what a similar fit can start from
@@ -56,20 +56,14 @@ class Fit(NamedTuple):
     def predict(self, rows: pd.DataFrame, groups: Collection[str] = ()) -> np.ndarray:
         """From the fixed effects, plus the random ones of `groups`; an unseen level is at zero."""
         fitted = self.intercept + rows[self.slopes.index].to_numpy() @ self.slopes.fillna(0)
-        for group, slope, by_level, _ in self.modes:
+        for group, slope, by_level in self.modes:
             if group in groups:
                 fitted += rows[group].map(by_level).fillna(0).to_numpy() * rows.get(slope, 1)
         return np.asarray(fitted)
 
     def relative_variances(self) -> Variances:
-        return {(mode.group, mode.slope): mode.variance / self.sigma**2 for mode in self.modes}
-
-    def deviation(self, rows: pd.DataFrame) -> np.ndarray:
-        """Of the response around `predict` with all groups. An unseen level adds its variance."""
-        variance = np.full(len(rows), self.sigma**2)
-        for group, slope, by_level, of_mode in self.modes:
-            variance += ~rows[group].isin(by_level.index) * of_mode * rows.get(slope, 1) ** 2
-        return np.sqrt(np.asarray(variance))
+        names = [(mode.group, mode.slope) for mode in self.modes]
+        return dict(zip(names, self.relative_covariance.diagonal(), strict=True))
 
 
 @cache
@@ -153,12 +147,14 @@ def fit(
     if result("error") is not r.NULL:
         raise InputError(f"lme4 cannot fit {len(rows)} rows: {result('error')[0]}")
 
-    def mode(group: str, slope: str | None) -> Mode:
-        column = name[slope] if slope else _ONE
-        by_level = np.array(result("modes").rx2(name[group]).rx2(column))
-        variance = result("variances").rx2(f"{name[group]} {column}")[0]
-        return Mode(group, slope, pd.Series(by_level, groups[group][1]), variance)
-
+    modes, order, varying = [], [], list(result("varying"))
+    for group, intercept, slopes in random:
+        for slope in [None] * intercept + [*slopes]:
+            column = name[slope] if slope else _ONE
+            by_level = np.array(result("modes").rx2(name[group]).rx2(column))
+            modes.append(Mode(group, slope, pd.Series(by_level, groups[group][1])))
+            order.append(varying.index(f"{name[group]} {column}"))
+    covariance = np.array(result("covariance")).reshape(len(varying), len(varying))
     estimates, errors = np.array(result("estimates")), np.array(result("errors"))
     return Fit(
         log_likelihood=result("log_likelihood")[0],
@@ -167,7 +163,8 @@ def fit(
         slopes=pd.Series(estimates[1:], kept).reindex(predictors),
         errors=pd.Series(errors[1:], kept).reindex(predictors),
         sigma=result("sigma")[0],
-        modes=[mode(e.group, each) for e in random for each in [None] * e.intercept + [*e.slopes]],
+        modes=modes,
+        relative_covariance=covariance[order][:, order] / result("sigma")[0] ** 2,
         singular=bool(result("singular")[0]),
         warnings=result("warnings")[0],
         search=result("search"),

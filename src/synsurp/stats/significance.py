@@ -1,5 +1,6 @@
 """Tests that need no regression: on paired differences, and for many p-values at once."""
 
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -21,7 +22,7 @@ class StandardError(NamedTuple):
 
     @classmethod
     def combined(cls, *errors: Self) -> Self:
-        """With Satterthwaite's degrees of freedom. Over items and seeds, its test is min F'."""
+        """With Satterthwaite's degrees of freedom."""
         sizes, dfs = np.array(errors).T
         if not (variance := (sizes**2).sum()) > 0:
             return errors[0]
@@ -36,10 +37,17 @@ class StandardError(NamedTuple):
         """The true difference that a two-sided test at .05 finds about four times in five."""
         return float(stdtrit(self.df, [0.975, 0.8]).sum() * self.size)
 
-    def p(self, estimate: float, at_least: float) -> float:
-        """Two-sided. `at_least` is a p that allows for fewer sources of chance."""
-        own = 2 * stdtr(self.df, -abs(estimate) / self.size) if self.size else 0.0
-        return float(np.maximum(own, at_least))
+
+def allowing_for_seeds(
+    estimate: float,
+    over_items: StandardError,
+    p_for_these_seeds: float,
+    over_seeds: Sequence[StandardError],
+) -> tuple[StandardError, float]:
+    """The error and the two-sided p of min F', which are those over items if seeds are single."""
+    error = StandardError.combined(over_items, *over_seeds)
+    p = 2 * stdtr(error.df, -abs(estimate) / error.size) if over_seeds and error.size else 0.0
+    return error, float(np.maximum(p, p_for_these_seeds))
 
 
 def sign_flip_p(differences: np.ndarray, permutations: int) -> float:
