@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,6 @@ from synsurp.stats.settings import Analysis
 from synsurp.tables.writing import write_table
 
 TABLE = PUBLISHED.parent / "calibration.csv"
-KEY = ["data", "analysis", "case"]
 SIMULATIONS: dict[str, dict[str, Any]] = {
     "places differ": {"word_sd": 0.15},
     "word types differ": {"type_sd": 0.15},
@@ -69,6 +69,11 @@ def on_corpus(dataset: str, name: str, tries: int) -> Tries:
     )
 
 
+def replace_row(path: Path, row: dict[str, Any], key: list[str]) -> None:
+    table = pd.concat([pd.read_csv(path), pd.DataFrame([row])])
+    write_table(table.drop_duplicates(key, keep="last"), path)
+
+
 def main(
     data: list[str] = typer.Option([], help="simulated, or a corpus. By default, all."),
     analysis: list[str] = typer.Option([], help="As the study names it. By default, all."),
@@ -92,8 +97,7 @@ def main(
                 "delta_loglik_of_gpt2": round(tests["of_gpt2"].iloc[0], 2),
             }
             print(*row.values(), sep="\t", flush=True)
-            table = pd.concat([pd.read_csv(TABLE), pd.DataFrame([row])])
-            write_table(table.drop_duplicates(KEY, keep="last"), TABLE)
+            replace_row(TABLE, row, key=["data", "analysis", "case"])
 
 
 if __name__ == "__main__":

@@ -7,15 +7,15 @@ from itertools import product
 
 import pandas as pd
 import typer
-from calibration import controls
+from calibration import controls, replace_row
 from workloads import GPT2, PUBLISHED, inputs, reading_times, surprisal, word_counts
 
 from synsurp.stats.comparison import Comparison
 from synsurp.stats.held_out import held_out_tables
 from synsurp.stats.predictive_power import rows_to_fit, with_means_of_seeds
 from synsurp.stats.surprisal_files import Run
-from synsurp.tables.writing import write_table
 
+TABLE = PUBLISHED.parent / "seed_calibration.csv"
 NOISE = 0.4  # of the SD of surprisal
 CASES = ("noise for each place", "noise for each word type")
 
@@ -35,14 +35,16 @@ def equal_models(dataset: str, case: str, models: int) -> pd.DataFrame:
     return held_out_tables(Comparison(rows, analysis, tables), means, list(runs))["heldout_pairs"]
 
 
-def main(data: list[str] = typer.Option(["natural-stories", "ucl"]), models: int = 40) -> None:
-    rows = []
-    for dataset, case in product(data, CASES):
+def main(
+    data: list[str] = typer.Option([], help="A corpus. By default, all."), models: int = 100
+) -> None:
+    """Rows that are not tried again stay in the table."""
+    for dataset, case in product(data or inputs().config.study1.corpora, CASES):
         tests = equal_models(dataset, case, models)
         shares = (tests[["p_for_these_seeds", "p"]] < 0.05).mean().round(4).add_prefix("share_by_")
-        rows.append({"data": dataset, "case": case, "models": models, **shares})
-        print(*rows[-1].values(), sep="\t", flush=True)
-    write_table(pd.DataFrame(rows), PUBLISHED.parent / "seed_calibration.csv")
+        row = {"data": dataset, "case": case, "models": models, **shares}
+        print(*row.values(), sep="\t", flush=True)
+        replace_row(TABLE, row, key=["data", "case"])
 
 
 if __name__ == "__main__":
