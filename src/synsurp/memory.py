@@ -7,10 +7,14 @@ import platform
 import sys
 
 
-def tune_memory() -> None:
-    # The libraries' million objects would be searched for cycles at each import, and at exit.
+def collect_seldom() -> None:
+    """The libraries' million objects would be searched for cycles at each import, and at exit."""
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+
+
+def tune_memory() -> None:
+    collect_seldom()
     # torch imports this compiler if it can. We use none, and it reports frozen objects as leaks.
     sys.modules.setdefault("triton", None)  # type: ignore[arg-type]
     # glibc hands large freed blocks back at once, and each new tensor then faults its pages in.

@@ -10,11 +10,13 @@ import sys
 from pathlib import Path
 
 from synsurp.errors import reported
+from synsurp.memory import collect_seldom
 from synsurp.pretrained.revisions import folder_revision, revision_of
 from synsurp.stats.settings import ANALYSIS_TABLES
 from synsurp.study.code import digest_of
 from synsurp.study.plan import FIGURES, STUDY2_TABLES, SUITE_TABLES, Plan, any_of
 
+collect_seldom()
 with reported():
     PLAN = Plan(
         config,
