@@ -85,6 +85,18 @@ def test_lme4_takes_the_optimum_as_it_is():
     assert list(fit.relative_variances().values()) == pytest.approx(theta**2, rel=1e-9)
 
 
+def test_a_fit_owes_nothing_to_earlier_fits_of_its_formula():
+    """They have as many levels as it, or not; and lme4 puts the larger group first."""
+    random = [lme4.RandomEffect("reader"), lme4.RandomEffect("place")]
+    for seed, sizes in enumerate([(8, 20), (8, 20), (20, 8), (8, 20), (8, 21), (8, 20)]):
+        y, fixed, (reader, place, *_) = reading(seed, *sizes)
+        rows = pd.DataFrame({"y": y, "x": fixed.T[0], "reader": reader.level, "place": place.level})
+        fit = lme4.fit(rows, "y", ["x"], random)
+        theta = np.sqrt(fit.relative_covariance.diagonal())
+        expected = plain_deviance(theta, y, fixed, [reader, place])
+        assert -2 * fit.log_likelihood == pytest.approx(expected, abs=1e-6)
+
+
 def test_a_group_with_a_level_for_each_row_is_refused():
     rows = pd.DataFrame({"y": np.random.default_rng(0).normal(size=30), "row": range(30)})
     with pytest.raises(InputError, match="number of levels"):
