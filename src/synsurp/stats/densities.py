@@ -7,6 +7,7 @@ from scipy import linalg, sparse
 from synsurp.stats.absorbing import factorise
 from synsurp.stats.design import RESPONSE
 from synsurp.stats.lme4 import Fit
+from synsurp.stats.variances import Effect, indicators
 
 
 def log_densities(fit: Fit, rows: pd.DataFrame, sentence: np.ndarray) -> np.ndarray:
@@ -32,7 +33,7 @@ def _new_effects(
     fit: Fit, rows: pd.DataFrame, sentence: np.ndarray
 ) -> tuple[sparse.csr_array, np.ndarray]:
     """Z [rows, independent effects] in residual SDs, and the sentence of each of its columns."""
-    blocks, owners = [], []
+    effects, owners = [], []
     for group in dict.fromkeys(mode.group for mode in fit.modes):
         own = np.array([mode.group == group for mode in fit.modes])
         modes = [mode for mode in fit.modes if mode.group == group]
@@ -41,6 +42,6 @@ def _new_effects(
         variances, axes = linalg.eigh(fit.relative_covariance[own][:, own])  # it may be singular
         level, owner_and_level = pd.MultiIndex.from_arrays([sentence, rows[group]]).factorize()
         for loadings in (axes * np.sqrt(variances.clip(0))).T @ values:
-            blocks.append(sparse.csr_array((loadings, level, np.arange(len(rows) + 1))))
+            effects.append(Effect(level, loadings))
             owners.append(owner_and_level.get_level_values(0))
-    return sparse.hstack(blocks), np.concatenate(owners)
+    return indicators(effects, len(rows)), np.concatenate(owners)

@@ -108,7 +108,7 @@ def _deviance(
         return None
 
     dense = np.column_stack([np.ones(rows), fixed, y - y.mean()])
-    random, groups = (_indicators([effects[n] for n in each], rows) for each in (others, absorbed))
+    random, groups = (indicators([effects[n] for n in each], rows) for each in (others, absorbed))
     across = random.T @ dense
     products = np.block([[(random.T @ random).toarray(), across], [across.T, dense.T @ dense]])
     sums = np.hstack([(groups.T @ random).toarray(), groups.T @ dense])  # [levels, width]
@@ -130,7 +130,7 @@ def _deviance(
     return deviance
 
 
-def _indicators(effects: Sequence[Effect], rows: int) -> sparse.csr_array:
+def indicators(effects: Sequence[Effect], rows: int) -> sparse.csr_array:
     """[rows, levels of each effect in turn]"""
     blocks = [
         sparse.csr_array((np.ones(rows) if slope is None else slope, level, np.arange(rows + 1)))
