@@ -2,19 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import typer
-from workloads import GPT2, PUBLISHED, inputs, reading_times, surprisal, word_counts
+from workloads import GPT2, PUBLISHED, inputs, reading_times, replace_rows, surprisal, word_counts
 
 from synsurp.simulation.nulls import simulated_p
 from synsurp.stats.comparison import Comparison
 from synsurp.stats.predictive_power import rows_to_fit
 from synsurp.stats.settings import Analysis
-from synsurp.tables.writing import write_table
 
 TABLE = PUBLISHED.parent / "calibration.csv"
 SIMULATIONS: dict[str, dict[str, Any]] = {
@@ -69,11 +67,6 @@ def on_corpus(dataset: str, name: str, tries: int) -> Tries:
     )
 
 
-def replace_row(path: Path, row: dict[str, Any], key: list[str]) -> None:
-    table = pd.concat([pd.read_csv(path), pd.DataFrame([row])])
-    write_table(table.drop_duplicates(key, keep="last"), path)
-
-
 def main(
     data: list[str] = typer.Option([], help="simulated, or a corpus. By default, all."),
     analysis: list[str] = typer.Option([], help="As the study names it. By default, all."),
@@ -97,7 +90,7 @@ def main(
                 "delta_loglik_of_gpt2": round(tests["of_gpt2"].iloc[0], 2),
             }
             print(*row.values(), sep="\t", flush=True)
-            replace_row(TABLE, row, key=["data", "analysis", "case"])
+            replace_rows(TABLE, pd.DataFrame([row]), key=["data", "analysis", "case"])
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import torch
 import typer
-from workloads import GPT2, PUBLISHED, corpus, power_on_zuco, surprisal
+from workloads import GPT2, PUBLISHED, corpus, power_on_zuco, replace_rows, surprisal
 
 import synsurp
 from synsurp.contrasts.syntaxgym import averaged_suites
@@ -19,7 +19,6 @@ from synsurp.pretrained.loading import open_pretrained
 from synsurp.pretrained.running import Runner
 from synsurp.scoring.evaluation import evaluate
 from synsurp.search.settings import Beam
-from synsurp.tables.writing import write_table
 from synsurp.text.spacing import as_shown
 
 NR_TOKENS = 7776  # with hyphens kept whole, as the authors count them
@@ -79,10 +78,8 @@ def main(
                 rows.to_string(),
                 sep="\n",
             )
-            table = pd.concat(
-                [pd.read_csv(path), rows[np.isfinite(rows["value"])].assign(model=name)]
-            )
-            write_table(table.drop_duplicates(["model", "measure"], keep="last"), path)
+            finite = rows[np.isfinite(rows["value"])]
+            replace_rows(path, finite.assign(model=name), key=["model", "measure"])
 
 
 if __name__ == "__main__":

@@ -7,8 +7,8 @@ from itertools import product
 
 import pandas as pd
 import typer
-from calibration import controls, replace_row
-from workloads import GPT2, PUBLISHED, inputs, reading_times, surprisal, word_counts
+from calibration import controls
+from workloads import GPT2, PUBLISHED, inputs, reading_times, replace_rows, surprisal, word_counts
 
 from synsurp.stats.comparison import Comparison
 from synsurp.stats.held_out import held_out_tables
@@ -44,7 +44,7 @@ def main(
         shares = (tests[["p_for_these_seeds", "p"]] < 0.05).mean().round(4).add_prefix("share_by_")
         row = {"data": dataset, "case": case, "models": models, **shares}
         print(*row.values(), sep="\t", flush=True)
-        replace_row(TABLE, row, key=["data", "case"])
+        replace_rows(TABLE, pd.DataFrame([row]), key=["data", "case"])
 
 
 if __name__ == "__main__":

@@ -113,3 +113,8 @@ def power_on_zuco(
     """Each name goes under `label`."""
     subset = comparison_on_zuco(surprisals, **settings)
     return pd.DataFrame({label: name} | predictive_power(subset, name) for name in surprisals)
+
+
+def replace_rows(path: Path, rows: pd.DataFrame, key: list[str]) -> None:
+    """In a published table, whose other rows stay."""
+    write_table(pd.concat([pd.read_csv(path), rows]).drop_duplicates(key, keep="last"), path)
