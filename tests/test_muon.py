@@ -27,14 +27,17 @@ def test_in_bfloat16_the_steps_are_those_of_torch(shape):
         assert torch.equal(ours, theirs)
 
 
-@pytest.mark.parametrize("shape", SHAPES)
-def test_in_float32_only_the_singular_values_change(shape):
-    matrix = np.random.default_rng(0).normal(size=shape)
-    left, values, right = np.linalg.svd(matrix / np.linalg.norm(matrix), full_matrices=False)
+@pytest.mark.parametrize("shape", [*SHAPES, (1204, 301)])
+@pytest.mark.parametrize("decay", [1, 0.9, 0])  # of singular values; a gradient has few large ones
+def test_in_float32_only_the_singular_values_change(shape, decay):
+    drawn = np.random.default_rng(0).normal(size=shape)
+    left, values, right = np.linalg.svd(drawn, full_matrices=False)
+    values *= decay ** np.arange(len(values))
+    found = orthogonalised(torch.tensor(left * values @ right, dtype=torch.float32))
+    values /= np.linalg.norm(values)
     for _ in range(5):
         values = 3.4445 * values - 4.775 * values**3 + 2.0315 * values**5
-    found = orthogonalised(torch.tensor(matrix, dtype=torch.float32))
-    np.testing.assert_allclose(found, left * values @ right, atol=1e-4)
+    assert np.linalg.norm(found.numpy() - left * values @ right, ord=2) < 1e-3
 
 
 def test_a_gradient_of_zero_only_decays_the_weights():

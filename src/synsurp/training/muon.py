@@ -22,11 +22,31 @@ def orthogonalised(matrix: Tensor) -> Tensor:
     is_tall = matrix.shape[0] > matrix.shape[1]
     wide = matrix.T if is_tall else matrix  # so that the Gram matrix is the smaller one
     wide = wide / wide.norm().clamp(min=1e-7)
-    for _ in range(_ITERATIONS):
-        gram = wide @ wide.T
-        higher_powers = gram.addmm(gram, gram, beta=_CUBIC, alpha=_QUINTIC)
-        wide = wide.addmm(higher_powers, wide, beta=_LINEAR)
+    if wide.dtype == torch.float32 and wide.shape[1] >= 2 * wide.shape[0]:
+        wide = _all_iterations(wide @ wide.T) @ wide
+    else:
+        for _ in range(_ITERATIONS):
+            wide = wide.addmm(_higher_powers(wide @ wide.T), wide, beta=_LINEAR)
     return wide.T if is_tall else wide
+
+
+def _higher_powers(gram: Tensor) -> Tensor:
+    return gram.addmm(gram, gram, beta=_CUBIC, alpha=_QUINTIC)
+
+
+def _all_iterations(gram: Tensor) -> Tensor:
+    """Each iteration multiplies by a small square matrix, and this is their product.
+
+    An LSTM's 4-to-1 matrices then take 5/9 of the arithmetic. But rounding errors in `gram` grow
+    200,000-fold, which only float32 can bear.
+    """
+    linear = _LINEAR * torch.eye(len(gram), device=gram.device)
+    product = factor = linear + _higher_powers(gram)
+    for _ in range(_ITERATIONS - 1):
+        gram = factor @ gram @ factor
+        factor = linear + _higher_powers(gram)
+        product = factor @ product
+    return product
 
 
 class Muon(Optimizer):
