@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from rscript import rscript
-from scipy.stats import bootstrap, t, ttest_ind
+from scipy.stats import bootstrap, norm, t, ttest_ind
 
 import synsurp
 from synsurp.contrasts.effects import effects
@@ -245,13 +245,15 @@ def test_effects_and_intervals_equal_scipys_and_incomplete_pairs_leave():
     rows.loc[0, "value"] = np.nan
     means = rows.query("item != '0'").pivot_table("value", "item", "ambiguous")
     by_item = means[True] - means[False]
-    interval = bootstrap((by_item,), np.mean, method="percentile", rng=0).confidence_interval
+    level = 2 * norm.cdf(t.ppf(0.975, 23) * (24 / 23) ** 0.5) - 1  # expanded for 24 items
+    resampled = bootstrap((by_item,), np.mean, confidence_level=level, method="percentile", rng=0)
     rows["condition"] = rows["ambiguous"].map({True: "a", False: "b"})
     found, items = effects(rows, {"a - b": {"a": 1, "b": -1}}, "mean")
     mean = found.iloc[-1]
     assert (mean["n_items"], mean["n_dropped"]) == (24, 1)
     assert mean["estimate"] == pytest.approx(by_item.mean())
-    assert [mean["lower"], mean["upper"]] == pytest.approx(list(interval), abs=0.02)
+    over_items = mean[["lower_for_these_seeds", "upper_for_these_seeds"]].tolist()
+    assert over_items == pytest.approx(list(resampled.confidence_interval), abs=0.015)
     by_seed = rows.query("item != '0'").pivot_table("value", "seed", "ambiguous")
     assert mean["sd_over_seeds"] == pytest.approx((by_seed[True] - by_seed[False]).std())
     found = items.query("region == 'mean'").set_index("item")["estimate"]

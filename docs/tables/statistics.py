@@ -53,6 +53,14 @@ def equal_models() -> Rows:
         yield display(case.data), case.case, *map(_percent, shares)
 
 
+def interval_coverage() -> Rows:
+    yield "items", "seeds", "SD over seeds", "contrast", "... `_for_these_seeds`", "accuracy"
+    for case in pd.read_csv(PUBLISHED / "interval_coverage.csv").itertuples():
+        shares = case.contrast, case.contrast_for_these_seeds, case.accuracy
+        spread = f"{case.sd_over_seeds:g}" if case.seeds > 1 else ""
+        yield case.items, case.seeds, spread, *("" if pd.isna(s) else _percent(s) for s in shares)
+
+
 def _calibration() -> pd.DataFrame:
     return pd.read_csv(PUBLISHED / "calibration.csv")
 

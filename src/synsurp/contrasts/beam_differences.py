@@ -100,6 +100,4 @@ def _paired_test(
         flipped = sign_flip_p(items.to_numpy(), RESAMPLES)
         error, p = allowing_for_seeds(test["estimate"], over_items, flipped, over_seeds)
         test |= {"detectable": error.detectable(), "p_for_these_seeds": flipped, "p": p}
-        if over_seeds:
-            test["lower"], test["upper"] = error.interval(test["estimate"])
     return pd.DataFrame(tests, columns=[*overall, *_OUTCOME])

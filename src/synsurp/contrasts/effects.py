@@ -1,18 +1,24 @@
-"""Contrasts between conditions and the accuracy of predictions, with intervals over items."""
+"""Contrasts between conditions and the accuracy of predictions, with their intervals."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from synsurp.contrasts.intervals import (
+    accuracy_interval,
+    bootstrap_interval,
+    error_over_items_and_seeds,
+)
 from synsurp.contrasts.predictions import Reference
 from synsurp.contrasts.suites import CELL, Suite, Weights
 from synsurp.tables.writing import labelled
 
 RESAMPLES = 10_000
 SUMMARY = ["contrast", "region", "estimate", "lower", "upper", "n_items", "n_dropped"]
+_WITH_SEEDS = ["sd_over_seeds", "lower_for_these_seeds", "upper_for_these_seeds"]
 BY_ITEM = ["contrast", "item", "region", "estimate"]
 ACCURACY = ["prediction", "accuracy", "lower", "upper", "n_items"]
 
@@ -57,7 +63,8 @@ def effects(
     """Each contrast by region, and by item too, from CELL, region, value and perhaps seed.
 
     Values of several seeds or readers are pooled. An item with a missing one is left out.
-    With several seeds, `sd_over_seeds` is the spread of their own estimates on the same items.
+    With one seed, the interval is a bootstrap over items. With several it is that of min F', the
+    bootstrap's is `_for_these_seeds`, and `sd_over_seeds` is the spread of their own estimates.
     """
     overall: list[tuple[Any, ...]] = []
     by_item: list[tuple[Any, ...]] = []
@@ -66,7 +73,7 @@ def effects(
     observed = observed[observed["region"].isin(regions)]
     observed = observed.assign(seed=observed.get("seed", 0))
     sums = observed.groupby(["seed", *CELL, "region"])["value"].agg(["sum", "count"])
-    seeds, deviations = observed["seed"].unique(), []
+    seeds = observed["seed"].unique()
     for name, weights in contrasts.items():
         rows = observed[observed["condition"].isin(list(weights))]
         incomplete = set(rows.loc[rows["value"].isna(), "item"])
@@ -80,18 +87,19 @@ def effects(
             _weighted(each, list(weights.values()), summary)
             for each in (totals.sum(0), totals, by_seed.sum(1), resampled)
         )
-        if len(seeds) > 1:
-            deviations += of_seeds.std(0, ddof=1).tolist()
-        lower, upper = np.percentile(spread, [2.5, 97.5], axis=0)
+        over_items = bootstrap_interval(spread, len(items))
         for at, region in enumerate([*map(str, regions), summary]):
-            interval = lower[at], upper[at]
-            overall.append((name, region, estimate[at], *interval, len(items), len(incomplete)))
+            interval = tuple(over_items[:, at])
+            with_seeds = (of_seeds[:, at].std(ddof=1), *interval) if len(seeds) > 1 else ()
+            if with_seeds and len(items) > 1:
+                error = error_over_items_and_seeds(of_items[:, at], of_seeds[:, at])
+                interval = error.interval(estimate[at])
+            counts = len(items), len(incomplete)
+            overall.append((name, region, estimate[at], *interval, *counts, *with_seeds))
             by_item += [
                 (name, item, region, own[at]) for item, own in zip(items, of_items, strict=True)
             ]
-    table = pd.DataFrame(overall, columns=SUMMARY)
-    if deviations:
-        table["sd_over_seeds"] = deviations
+    table = pd.DataFrame(overall, columns=SUMMARY + _WITH_SEEDS * (len(seeds) > 1))
     return table, pd.DataFrame(by_item, columns=BY_ITEM)
 
 
@@ -99,14 +107,9 @@ def accuracies(suite: Suite, seeds: Sequence[pd.DataFrame]) -> pd.DataFrame:
     """The share of items in which each prediction holds, from each seed's bits by region."""
     rows, lookups = [], list(map(_Lookup, seeds))
     for prediction in suite.predictions:
-        held = np.mean([prediction.holds(lookup) for lookup in lookups], axis=0)
-        rows.append((prediction.text, held.mean(), *interval_of_mean(held), len(held)))
+        held = np.array([prediction.holds(lookup) for lookup in lookups])  # [seeds, items]
+        rows.append((prediction.text, held.mean(), *accuracy_interval(held), held.shape[1]))
     return pd.DataFrame(rows, columns=ACCURACY)
-
-
-def interval_of_mean(values: np.ndarray) -> Iterator[float]:
-    """The 95% percentile bootstrap."""
-    return iter(np.percentile(_times_drawn(len(values)) @ values / len(values), [2.5, 97.5]))
 
 
 def correlations(by_item: pd.DataFrame) -> pd.DataFrame:

@@ -8,6 +8,7 @@ from synsurp.contrasts.effects import ACCURACY, Scorer, accuracies, labelled_eff
 from synsurp.contrasts.suites import CELL, Suite
 from synsurp.corpora.words import KEY, with_sentences
 from synsurp.errors import InputError
+from synsurp.stats.surprisal_files import Run
 from synsurp.tables.writing import labelled
 
 
@@ -46,3 +47,16 @@ def surprisal_tables(
         "contrast_items": by_item,
         "predictions": held,
     }
+
+
+def predictions_by_seed(suites: Sequence[Suite], runs: Mapping[Run, pd.DataFrame]) -> pd.DataFrame:
+    """A seed errs alike in many suites, so the spread of a mean over suites takes these."""
+    return pd.concat(
+        labelled(
+            accuracies(suite, [suite.by_region(words, "surprisal_bits")]),
+            suite=suite.name,
+            **run._asdict(),
+        )
+        for run, words in runs.items()
+        for suite in suites
+    )

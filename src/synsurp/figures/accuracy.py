@@ -2,9 +2,9 @@
 
 import pandas as pd
 from matplotlib.figure import Figure
-from scipy.stats import t
 
 from synsurp.figures.drawing import BLUE, GREY, run_title
+from synsurp.stats.significance import StandardError
 
 
 def draw(table: pd.DataFrame) -> Figure:
@@ -17,7 +17,7 @@ def draw(table: pd.DataFrame) -> Figure:
     for place, (_, rows) in enumerate(runs):
         mean, interval = rows["accuracy"].mean(), rows[["lower", "upper"]].iloc[0]
         if suites > 1:
-            interval = t.interval(0.95, suites - 1, mean, max(rows["accuracy"].sem(), 1e-9))
+            interval = StandardError.of_mean(rows["accuracy"].std(), suites).interval(mean)
             axes.plot(rows["accuracy"], [place + 0.25] * len(rows), "|", color=GREY, markersize=4)
         axes.hlines(place, *interval, color=BLUE)
         axes.plot(mean, place, "o", color=BLUE, markersize=4)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from scipy.stats import t
+from scipy.special import stdtrit  # a quantile of Student's t
 
 from synsurp.figures.drawing import BLUE, LINES, MOST_PANELS, grid, run_title
 
@@ -19,7 +19,7 @@ def _panel(axes: Axes, rows: pd.DataFrame) -> None:
     for number, (condition, own) in enumerate(conditions):
         bits = own.groupby("region", sort=False)["surprisal_bits"]
         places = np.arange(len(names)) + 0.3 * ((number + 0.5) / conditions.ngroups - 0.5)
-        reach = bits.sem() * t.ppf(0.975, bits.count() - 1)
+        reach = bits.sem() * stdtrit(bits.count() - 1, 0.975)
         style: Any = {"color": (BLUE, *LINES)[number % 6], "marker": _MARKERS[number % 8]}
         axes.errorbar(places, bits.mean(), reach, **style, ms=3, lw=1, label=condition)
     axes.set_xticks(range(len(names)), names, rotation=35, ha="right", fontsize=7)

@@ -11,7 +11,7 @@ from synsurp.study.config import Config, Model
 from synsurp.study.inputs import Inputs
 
 STUDY2_TABLES = ("gpe", "gpe_items", "gpe_differences", "filler_fit", "parses")
-SUITE_TABLES = ("regions", "contrasts", "predictions")
+SUITE_TABLES = ("regions", "contrasts", "predictions", "predictions_by_seed")
 # The one table that each figure is drawn from.
 FIGURES = {
     "ppp": "ppp",
