@@ -14,7 +14,7 @@ from synsurp.stats.densities import log_densities
 from synsurp.stats.design import RESPONSE
 from synsurp.stats.settings import has_measure
 from synsurp.stats.significance import StandardError, allowing_for_seeds, holm, sign_flip_p
-from synsurp.stats.surprisal_files import Run
+from synsurp.stats.surprisal_files import Run, seeds_by_model
 
 _OUTCOME = ["n", "delta_loglik_per_token", "lower", "upper", "detectable", "p_for_these_seeds", "p"]
 
@@ -31,6 +31,7 @@ def held_out_tables(
     rows = np.bincount(sentence)
     fold = np.random.default_rng(0).permutation(len(rows)) % analysis.folds
     has_controls = any(map(has_measure, comparison.baseline.fixed))
+    seeds_of = seeds_by_model(runs)
 
     @cache
     def by_sentence(present: tuple[Run, ...], tested: tuple[Run, ...]) -> np.ndarray:
@@ -42,7 +43,7 @@ def held_out_tables(
     def seed_errors(*models: str) -> list[StandardError]:
         errors = []
         for model in models:
-            if len(seeds := [run for run in runs if run.model == model]) > 1:
+            if len(seeds := seeds_of[model]) > 1:
                 deviation = np.std([gain(run).sum() / rows.sum() for run in seeds], ddof=1)
                 errors.append(StandardError.of_mean(float(deviation), len(seeds)))
         return errors

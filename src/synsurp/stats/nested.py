@@ -8,7 +8,7 @@ import pandas as pd
 
 from synsurp.stats.comparison import Comparison
 from synsurp.stats.significance import holm
-from synsurp.stats.surprisal_files import Run
+from synsurp.stats.surprisal_files import Run, seeds_by_model
 
 _OUTCOME = ["chi_square", "chi_square_in_test", "df", "p", "converged", "singular", "cause"]
 
@@ -36,8 +36,7 @@ def between_seeds(subset: Comparison, runs: Sequence[Run]) -> pd.DataFrame:
     what a test between models can give when their architectures are the same.
     """
     tests = []
-    for model in dict.fromkeys(run.model for run in runs):
-        seeds = [run for run in runs if run.model == model]
+    for model, seeds in seeds_by_model(runs).items():
         for base, added in zip(seeds, [*seeds[1:], seeds[0]], strict=True):
             if base != added:
                 labels = {"model": model, "base_seed": base.seed, "added_seed": added.seed}

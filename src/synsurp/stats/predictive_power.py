@@ -21,7 +21,7 @@ from synsurp.stats.nested import between_models, between_seeds, with_holm
 from synsurp.stats.predictors import Places, describe_times, exclude, story_of, with_variables
 from synsurp.stats.random_effects import baseline_for
 from synsurp.stats.settings import Analysis
-from synsurp.stats.surprisal_files import Run
+from synsurp.stats.surprisal_files import Run, seeds_by_model
 from synsurp.tables.writing import labelled
 from synsurp.units import BITS_PER_NAT
 
@@ -164,8 +164,7 @@ def with_means_of_seeds(
 ) -> tuple[dict[str, Run], dict[Run, pd.DataFrame]]:
     """The run that stands for each model in tests between models; and all runs with those."""
     means, tables = {}, dict(runs)
-    for model in dict.fromkeys(run.model for run in runs):
-        seeds = [run for run in runs if run.model == model]
+    for model, seeds in seeds_by_model(runs).items():
         means[model] = seeds[0] if len(seeds) == 1 else Run(model, seed=-1)
         by_word = pd.concat(runs[run] for run in seeds).groupby(KEY, as_index=False)
         tables.setdefault(means[model], by_word[sorted(analysis.measures())].mean())

@@ -1,6 +1,6 @@
 """Reading surprisal files for the statistics."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +20,13 @@ class Run(NamedTuple):
     model: str
     seed: int
     beam: int = 0
+
+
+def seeds_by_model(runs: Iterable[Run]) -> dict[str, list[Run]]:
+    seeds: dict[str, list[Run]] = {}
+    for run in runs:
+        seeds.setdefault(run.model, []).append(run)
+    return seeds
 
 
 def read_surprisal(
