@@ -36,12 +36,13 @@ def effect_with_interval(row: pd.Series) -> str:
 def models() -> Rows:
     yield "model", "parameters", "development loss", "test perplexity", "test F1", "SyntaxGym"
     trained = read("models")
-    for model, suites in read("predictions").groupby("model", sort=False):
+    for model, suites in read("predictions_by_seed").groupby("model", sort=False):
         seeds = trained[trained["model"] == model]
         measures = {"development_loss": 3, "perplexity_without_ends": 0, "bracket_f1": 1}
         cells = [over_seeds(seeds[name], digits) for name, digits in measures.items()]
         size = f"{seeds['parameters'].iloc[0] / 1e6:.1f}M" if len(seeds) else ""
-        yield display(model), size, *cells, number(100 * averaged_suites(suites).mean(), 1)
+        accuracy = suites.groupby("seed").apply(lambda own: 100 * averaged_suites(own).mean())
+        yield display(model), size, *cells, over_seeds(accuracy, 1)
 
 
 def gains() -> Rows:
