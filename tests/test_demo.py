@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 import yaml
 from conftest import ROOT
-from workflows import Project
+from workflows import Project, targets
 
 from synsurp.tables.writing import read_record
 
@@ -150,7 +150,8 @@ def test_a_study_of_loaded_models_trains_nothing_and_reruns_by_content(demo, cau
         },
     }
     (demo.folder / "loaded.yaml").write_text(yaml.safe_dump(study))
-    options = "--configfile", "loaded.yaml"
+    tables = targets("loaded", "tables/models.csv", "tables/ppp.csv")
+    options = "--configfile", "loaded.yaml", "--", *tables
     assert "rule train" not in demo.snakemake(*options)
     theirs, ours = (
         pd.read_csv(demo.folder / f"results/{name}/tables/models.csv").query("model == 'rnng'")

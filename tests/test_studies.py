@@ -8,7 +8,7 @@ import pytest
 import yaml
 from conftest import ROOT
 from layouts import write_raw_bllip, write_zuco_mat
-from workflows import Project
+from workflows import Project, targets
 
 import synsurp
 from synsurp.errors import InputError
@@ -90,20 +90,20 @@ def test_paper_runs_shrunk_on_simulated_files_in_the_official_layouts(
         write_zuco_mat(resources / "zuco-mat", "Z" + "ABCD"[reader], "SR", sentences)
 
     def shrink(config):
-        small = {"architecture": {"width": 8, "layers": 1}}
         config["models"] = {
-            "cag": small,
-            "rnng-lc": small,
+            "rnng-lc": {"architecture": {"width": 8, "layers": 1}},
             "gpt2": {"huggingface": str(causal_folder)},
         }
         config.update(device="cpu", seeds=[1], test_sentences=2)
         config["training"].update(epochs=1, precision="float32")
         config["search"].update(least_action_beam=10)
         config["corpora"]["zuco"] = {"layout": "zuco-mat", "path": "$DATA/zuco-mat"}
-        config["study1"].update(models=["cag"], word_beam=2)
+        config["study1"].update(models=["rnng-lc"], word_beam=2)
         config["study2"].update(word_beams=[2], references=["gpt2"], items="items.csv")
 
-    project.snakemake(*project.study(PAPER, shrink))
+    # The demo makes the other tables and figures, which are the same in every study.
+    wanted = "tables/models.csv", "tables/ppp.csv", "figures/gpe.png"
+    project.snakemake(*project.study(PAPER, shrink), "--", *targets("paper", *wanted))
     effects = pd.read_csv(tmp_path / "results/paper/tables/gpe.csv").query("region == 'mean'")
     assert set(effects["model"]) == {"rnng-lc", "gpt2", "no-surprisal", "human"}
     times = tables["item_times.csv"].query("0 <= ROI <= 2").groupby("Type")["RT"].mean()
@@ -140,7 +140,8 @@ def test_a_table_like_the_authors_runs_through_our_statistics(tmp_path):
         config["models"] = {"cag": config["models"]["cag"]}
         config["study1"]["regression"].pop("rules")
 
-    project.snakemake(*project.study("workflow/studies/released-table.yaml", keep_cag))
+    options = project.study("workflow/studies/released-table.yaml", keep_cag)
+    project.snakemake(*options, "--", *targets("released-table", "tables/ppp.csv"))
     found = pd.read_csv(tmp_path / "results/released-table/tables/ppp.csv").query("seed == 3436")
     columns = {"order": "order", "freq": "freq"}
     expected = synsurp.compare(

@@ -15,6 +15,10 @@ from conftest import ROOT
 from synsurp.study.template import copy_workflow
 
 
+def targets(study, *files):
+    return [f"results/{study}/{file}" for file in files]
+
+
 class Project:
     def __init__(self, folder, data=None):
         self.folder = folder
