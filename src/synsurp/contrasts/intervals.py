@@ -10,7 +10,7 @@ def bootstrap_interval(resampled: np.ndarray, items: int) -> np.ndarray:
     """[resamples, estimates] -> [2, estimates]
 
     Plain percentiles are too close for few items. These lie as far out as Student's t would put
-    them for normal data: the expanded percentile interval of Hesterberg (2015).
+    them for normal data: the expanded percentile interval.
     """
     if items < 2:
         return np.full((2, resampled.shape[1]), np.nan)
@@ -28,7 +28,7 @@ def error_over_items_and_seeds(of_items: np.ndarray, of_seeds: np.ndarray) -> St
 def accuracy_interval(held: np.ndarray) -> tuple[float, float]:
     """Clopper and Pearson's, from [seeds, items] outcomes. It has a width even if all agree.
 
-    Where seeds differ, it takes as many fewer items as that error calls for (Korn & Graubard 1998).
+    Where seeds differ, it takes as many fewer items as that error calls for (Korn and Graubard).
     """
     seeds, items = held.shape
     accuracy, effective = held.mean(), float(items)
