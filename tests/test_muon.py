@@ -37,6 +37,7 @@ def test_in_float32_only_the_singular_values_change(shape, decay):
     values /= np.linalg.norm(values)
     for _ in range(5):
         values = 3.4445 * values - 4.775 * values**3 + 2.0315 * values**5
+    np.testing.assert_allclose(found, left * values @ right, atol=1e-4)
     assert np.linalg.norm(found.numpy() - left * values @ right, ord=2) < 1e-3
 
 
