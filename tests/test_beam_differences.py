@@ -3,6 +3,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
+from min_f import MIN_F, cells_of
 from rscript import rscript
 
 import synsurp
@@ -12,15 +13,10 @@ from synsurp.contrasts.suites import Sentence, Suite
 
 FORCED = Scorer("m", 50, forced=True)
 SCORERS = [Scorer("m", 1), Scorer("m", 5), Scorer("m", 10), Scorer("m", 50), FORCED, Scorer("lstm")]
-# min F' from an F over items and one over seeds: its p, its interval's reach, and `detectable`.
-PLAIN_MIN_F = """
-d <- read.csv("paired.csv")
-by <- lapply(list(d$item, d$seed), function(unit) t.test(tapply(d$value, unit, mean)))
-f <- sapply(by, function(test) test$statistic^2); n <- sapply(by, function(test) test$parameter)
-min_f <- prod(f) / sum(f); df <- sum(f)^2 / (f[1]^2 / n[2] + f[2]^2 / n[1])
-error <- abs(mean(d$value)) / sqrt(min_f)
-cat(format(c(pf(min_f, 1, df, lower.tail = FALSE), error * sqrt(qf(0.95, 1, df)),
-             error * sum(qt(c(0.975, 0.8), df))), digits = 12))
+# The p of min F', its interval's reach, and `detectable`.
+PLAIN_MIN_F = f"""{MIN_F}
+cat(pf((m / error)^2, 1, df, lower.tail = FALSE), error * sqrt(qf(0.95, 1, df)),
+    error * sum(qt(c(0.975, 0.8), df)))
 """
 
 
@@ -68,8 +64,7 @@ def test_with_several_seeds_the_test_is_min_f_as_plain_r_works_it_out(tmp_path):
     narrow = np.zeros((3, 12, 2, 2))
     narrow[:, :, 0] = paired[..., None]
     row = differences({Scorer("m", 1): narrow, Scorer("m", 50): 0 * narrow}).loc["beam 1"]
-    cells = [(*cell, value) for cell, value in np.ndenumerate(paired)]
-    pd.DataFrame(cells, columns=["seed", "item", "value"]).to_csv(tmp_path / "paired.csv")
+    cells_of(paired).to_csv(tmp_path / "cells.csv")
     ours = [row["p"], row["upper"] - row["estimate"], row["detectable"]]
     assert ours == pytest.approx(rscript(PLAIN_MIN_F, tmp_path))
 
