@@ -20,6 +20,19 @@ def as_on_a_gpu(monkeypatch):
     monkeypatch.setattr(fused, "runs_compiled", lambda tensor: False)
 
 
+@pytest.fixture
+def code_asked_for(monkeypatch):
+    """The repositories from which transformers would download code, and run it."""
+    asked = []
+
+    def refuse(repository, **_):
+        asked.append(repository)
+        raise ValueError("no code is served here")
+
+    monkeypatch.setattr("transformers.integrations.hub_kernels.get_kernel_hub", refuse)
+    return asked
+
+
 @pytest.fixture(scope="session")
 def data():
     folder = Path(os.environ.get("SYNSURP_DATA", ROOT / "resources")).resolve()

@@ -1,5 +1,6 @@
 """Hugging Face models of many kinds, each tiny and random."""
 
+import json
 import random
 import shutil
 import subprocess
@@ -174,3 +175,32 @@ def test_scoring_from_python_leaves_malloc_alone(toy_folder):
         "synsurp.score(['a dog'], sys.argv[1])"
     )
     subprocess.run([sys.executable, "-c", code, toy_folder], check=True)
+
+
+def add_to_config(folder, entries):
+    path = folder / "config.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | entries))
+
+
+@pytest.mark.parametrize(
+    "wish",
+    [
+        {"attn_implementation": "example/kernel"},
+        {"attn_implementation": "flash_attention_2"},
+        {"experts_implementation": "sonicmoe"},
+    ],
+)
+def test_a_config_cannot_choose_the_code_that_runs(saved, code_asked_for, wish):
+    folder = saved(hf.MixtralForCausalLM, **LLAMA)
+    expected = total_bits(folder)
+    add_to_config(folder, wish)
+    assert scored(folder)["surprisal_bits"].sum() == pytest.approx(expected, abs=1e-3)
+    assert not open_pretrained(str(folder), torch.device("cpu")).model.use_kernels
+    assert not code_asked_for
+
+
+def test_a_quantised_model_is_refused(saved):
+    folder = saved(hf.LlamaForCausalLM, **LLAMA)
+    add_to_config(folder, {"quantization_config": {"quant_method": "fp8"}})
+    with pytest.raises(InputError, match="it is quantised"):
+        scored(folder)

@@ -1,5 +1,7 @@
 import itertools
+import json
 import random
+import shutil
 import tracemalloc
 
 import numpy as np
@@ -68,6 +70,18 @@ def test_a_stored_parser_has_learned_its_trees(parser_folder, treebank_file):
     scores = accuracy(load_parser(parser_folder, CPU), trees)
     assert scores["bracket_f1"] > 70
     assert scores["tagging_accuracy"] > 95
+
+
+def test_a_parsers_folder_cannot_choose_the_code_that_runs(parser_folder, tmp_path, code_asked_for):
+    folder = shutil.copytree(parser_folder, tmp_path / "parser")
+    description = json.loads((folder / "parser.json").read_text())
+    description["encoder"]["attn_implementation"] = "example/kernel"
+    (folder / "parser.json").write_text(json.dumps(description))
+    sentences = [["The", "girl", "slept", "."]]
+    assert load_parser(folder, CPU).parse(sentences) == load_parser(parser_folder, CPU).parse(
+        sentences
+    )
+    assert not code_asked_for
 
 
 def test_annotated_text_trains_a_model_that_scores(parser_folder, tmp_path, capsys):

@@ -7,6 +7,7 @@ import torch
 import transformers
 
 from synsurp.errors import InputError
+from synsurp.pretrained.installed_code import read_config, with_weights
 from synsurp.pretrained.revisions import revision_of
 
 _LONGEST_WINDOW = 2048  # tokens
@@ -42,15 +43,16 @@ def _open(name: str, device: torch.device, revision: str) -> Pretrained:
             if file.read(len(_LFS_POINTER)) == _LFS_POINTER and _is_needed(path):
                 raise InputError(f": {path} is only a Git LFS pointer. Run `git lfs pull` there")
     revision = revision_of(name, revision)  # first, so that what is recorded is what is loaded
-    options: dict[str, Any] = {"trust_remote_code": False}
-    options["revision"] = revision if revision and not is_local else None
-    config = transformers.AutoConfig.from_pretrained(name, **options)
+    options: dict[str, Any] = {"revision": revision if revision and not is_local else None}
+    config = read_config(name, **options)
     built_as = (config.architectures or [config.model_type])[0]
     if config.is_encoder_decoder or built_as.endswith("ForMaskedLM"):
         raise _not_causal(built_as)
     if is_local and not any(map(_is_of_a_tokenizer, folder.iterdir())):
         raise InputError(f": {folder / 'tokenizer.json'} is missing, as is any other vocabulary")
-    tokenizer: Any = transformers.AutoTokenizer.from_pretrained(name, **options)
+    tokenizer: Any = transformers.AutoTokenizer.from_pretrained(
+        name, trust_remote_code=False, **options
+    )
     if not tokenizer.is_fast:
         raise InputError(": its tokenizer gives no offsets to align words by")
     if len(tokenizer) <= len(tokenizer.all_special_ids):
@@ -58,10 +60,9 @@ def _open(name: str, device: torch.device, revision: str) -> Pretrained:
     text_config = config.get_text_config()
     if getattr(text_config, "attn_logit_softcapping", None):
         options["attn_implementation"] = "eager"  # the fused kernels leave the cap out
-    loaded: Any = transformers.AutoModelForCausalLM.from_pretrained(
-        name, dtype=torch.float32, weights_only=True, output_loading_info=True, **options
+    model, report = with_weights(
+        transformers.AutoModelForCausalLM, name, config, output_loading_info=True, **options
     )
-    model, report = loaded
     if missing := sorted(report["missing_keys"]):
         others = "".join(f"; they have {key}" for key in sorted(report["unexpected_keys"])[:1])
         raise InputError(f": its files lack {len(missing)} weights, such as {missing[0]}{others}")

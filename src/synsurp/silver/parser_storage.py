@@ -7,12 +7,12 @@ from typing import Any
 
 import safetensors.torch
 import torch
-import transformers
 from tokenizers import Tokenizer
 
 from synsurp.errors import InputError
 from synsurp.files import replacing
 from synsurp.models.devices import has_fast_bfloat16
+from synsurp.pretrained.installed_code import untrained_encoder
 from synsurp.silver.parser import Parser, Tagset
 
 FORMAT_VERSION = 1
@@ -44,8 +44,7 @@ def load_parser(folder: Path, device: torch.device) -> Parser:
         description = json.loads((folder / "parser.json").read_bytes())
         if (version := description["format_version"]) != FORMAT_VERSION:
             raise ValueError(f"it has format {version}, and this synsurp reads {FORMAT_VERSION}")
-        config = transformers.AutoConfig.for_model(**description["encoder"])
-        encoder = transformers.AutoModel.from_config(config, trust_remote_code=False)
+        encoder = untrained_encoder(description["encoder"])
         tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         parser = Parser(encoder, tokenizer, Tagset(**description["tagset"]))
         parser.load_state_dict(safetensors.torch.load_file(folder / "weights.safetensors"))

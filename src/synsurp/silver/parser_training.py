@@ -17,6 +17,7 @@ from synsurp.errors import InputError
 from synsurp.models.batch import on_device
 from synsurp.models.devices import has_fast_bfloat16
 from synsurp.models.kernels import Dropout
+from synsurp.pretrained.installed_code import read_config, with_weights
 from synsurp.pretrained.revisions import revision_of
 from synsurp.progress import log
 from synsurp.silver.parser import Parser, Tagset, batches_by_length
@@ -120,14 +121,12 @@ class ParserLearner(Learner):
 def _pretrained(name: str, tagset: Tagset) -> Parser:
     transformers.logging.disable_progress_bar()
     try:
-        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+        config = read_config(name)
         config.attention_probs_dropout_prob = 0.0  # torch's own dropout is slow on a CPU
         tokenizer = transformers.AutoTokenizer.from_pretrained(
             name, trust_remote_code=False, add_prefix_space=True
         )
-        encoder: Any = transformers.AutoModel.from_pretrained(
-            name, config=config, dtype=torch.float32, trust_remote_code=False, weights_only=True
-        )
+        encoder = with_weights(transformers.AutoModel, name, config)
     except (OSError, ValueError) as error:
         raise InputError(f"the encoder {name}: cannot load it: {error}") from None
     if not tokenizer.is_fast or len(tokenizer("")["input_ids"]) != 2:
