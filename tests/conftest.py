@@ -8,16 +8,10 @@ import torch
 import transformers
 from toys import pieces, toy_model
 
-from synsurp.models import fused
 from synsurp.models.storage import save_model
 from synsurp.simulation.grammar import draw_tree
 
 ROOT = Path(__file__).parents[1]
-
-
-@pytest.fixture
-def as_on_a_gpu(monkeypatch):
-    monkeypatch.setattr(fused, "runs_compiled", lambda tensor: False)
 
 
 @pytest.fixture

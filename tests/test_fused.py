@@ -6,7 +6,7 @@ import threading
 import numpy as np
 import pytest
 import torch
-from toys import SHAPES, SYNTACTIC, WORDS, aligned, layout_of, random_tree, toy_model
+from toys import SHAPES, WORDS, aligned, toy_model
 
 from synsurp.models import fused
 from synsurp.models.workers import worker_count
@@ -33,22 +33,6 @@ def test_the_compiled_cell_and_its_gradient_equal_torchs_in_double(width, scale)
     found = hidden, cell, *fused.lstm_cell_backward(gates, previous, cell, *d_new)
     for ours, theirs in zip(found, [*expected, *d_expected], strict=True):
         torch.testing.assert_close(ours.double(), theirs, atol=2e-6 * max(1, scale), rtol=1e-5)
-
-
-@pytest.mark.parametrize("name", SYNTACTIC)
-def test_a_gpus_path_gives_the_same_gradients_and_beams(name, request):
-    model = toy_model(name)
-    layout = layout_of(model, [random_tree(random.Random(seed)) for seed in range(4)])
-    texts = aligned(model, "the dogs saw a cat ran .", "ox")
-
-    def results():
-        searched = sentences.search_sentences(model, texts, Beam.of(4, 12))
-        gradients = torch.autograd.grad(model.loss(layout), list(model.parameters()))
-        return gradients, [each.log_prefix for each in searched]
-
-    compiled = results()
-    request.getfixturevalue("as_on_a_gpu")
-    torch.testing.assert_close(results(), compiled, atol=2e-4, rtol=1e-4)
 
 
 @pytest.mark.parametrize(

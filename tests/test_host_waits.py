@@ -10,13 +10,17 @@ from torch.overrides import TorchFunctionMode
 from torch.utils._python_dispatch import TorchDispatchMode
 from toys import SHAPES, SYNTACTIC, aligned, layout_of, random_tree, toy_model
 
+from synsurp.models import fused
 from synsurp.models.kernels import fixed_weights
 from synsurp.search.beam import BeamSearch
 from synsurp.search.settings import Beam
 
-pytestmark = pytest.mark.usefixtures("as_on_a_gpu")
-
 VALUE_DEPENDENT = {torch.Tag.data_dependent_output, torch.Tag.dynamic_output_shape}
+
+
+@pytest.fixture(autouse=True)
+def as_on_a_gpu(monkeypatch):
+    monkeypatch.setattr(fused, "runs_compiled", lambda tensor: False)
 
 
 class Waits(TorchDispatchMode):
