@@ -18,6 +18,8 @@ from synsurp.corpora.treebank_settings import Treebank
 from synsurp.corpora.treebanks import TreeReader
 from synsurp.models.architectures import ARCHITECTURES
 from synsurp.models.storage import load_model
+from synsurp.pretrained.loading import open_pretrained
+from synsurp.pretrained.running import Runner
 from synsurp.search.constraints import force_garden_path
 from synsurp.search.sentences import search_sentences
 from synsurp.search.settings import Beam, Caps
@@ -147,6 +149,8 @@ def test_a_hugging_face_model_scores(causal_folder):
     chance = random.Random(0)
     texts = [" ".join(chance.choices(WORDS, k=size)) for size in [6] * 200 + [80]]
     assert_scores_as_on_the_cpu(texts, f"hf:{causal_folder}")
+    with card():  # if its own trial of tries fails, the values are still right
+        assert Runner(open_pretrained(str(causal_folder), CUDA)).reads_tries
 
 
 def test_a_model_on_a_backbone_trains_and_scores(few_trees, causal_folder, tmp_path, monkeypatch):
