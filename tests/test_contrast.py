@@ -8,6 +8,7 @@ from conftest import ROOT
 import synsurp
 from synsurp.cli import app
 from synsurp.contrasts.designs import read_suites
+from synsurp.contrasts.humans import TimeColumns, read_item_times
 from synsurp.contrasts.predictions import Prediction
 from synsurp.contrasts.settings import ItemLayout
 from synsurp.errors import InputError
@@ -148,6 +149,18 @@ def test_readers_times_by_word_are_summed_within_regions(tmp_path, toy_folder):
     words.assign(reader="r", time=100).to_csv(tmp_path / "t.csv", index=False)
     found = synsurp.contrast(WIDE, toy_folder, human=tmp_path / "t.csv")["contrasts"]
     assert found.query("model == 'human' and region == '1'")["estimate"].item() == -50
+
+
+def test_readings_by_region_need_their_readers_and_means_do_not(tmp_path):
+    [suite] = suites = read_suites([WIDE], ItemLayout())
+    means = suite.words()[["item", "condition", "region"]].drop_duplicates().assign(time=300)
+    means.to_csv(path := tmp_path / "t.csv", index=False)
+    assert len(read_item_times(path, suites, TimeColumns())[suite.name]) == len(means)
+    pd.concat(means.assign(Subject=name) for name in ("007", "7")).to_csv(path, index=False)
+    with pytest.raises(InputError, match=rf"t\.csv, row {len(means) + 2}: .*reader=Subject"):
+        read_item_times(path, suites, TimeColumns())
+    found = read_item_times(path, suites, TimeColumns(reader="subject"))[suite.name]
+    assert found["reader"].value_counts().to_dict() == {"007": len(means), "7": len(means)}
 
 
 def test_all_of_syntaxgym_is_read(data):

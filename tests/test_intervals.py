@@ -1,8 +1,9 @@
-"""Intervals over items and seeds, against plain R and against the truth in simulations."""
+"""Intervals over items and seeds or readers, against plain R and the truth in simulations."""
 
 from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
 from min_f import MIN_F, cells_of
 from rscript import rscript
@@ -31,6 +32,56 @@ def test_a_contrast_of_several_seeds_has_the_interval_of_min_f(tmp_path):
     of_the_mean = contrast_of(values.mean(0, keepdims=True))
     for end in ("lower", "upper"):
         assert found[f"{end}_for_these_seeds"] == pytest.approx(of_the_mean[end])
+
+
+def readers_contrast(readings):
+    return effects(readings.assign(region=0), {"a - b": {"a": 1, "b": -1}}, "mean")[0].iloc[0]
+
+
+def readings_of(readers, items):
+    """Each reader sees each item in both conditions, and has an effect of their own."""
+    cells = product(range(readers), map(str, range(items)), "ab")
+    rows, random = (
+        pd.DataFrame(cells, columns=["reader", "item", "condition"]),
+        np.random.default_rng(0),
+    )
+    effect = random.normal(50, 100, readers)[rows["reader"]] * (rows["condition"] == "a")
+    return rows.assign(value=effect + random.normal(400, 100, len(rows)))
+
+
+def test_readers_have_the_interval_of_min_f_from_f1_and_f2(tmp_path):
+    readings = readings_of(9, 6)
+    by_condition = readings["value"].to_numpy().reshape(9, 6, 2)
+    cells_of(by_condition @ [1, -1]).to_csv(tmp_path / "cells.csv")
+    plain = rscript(MIN_F + "cat(m + qt(c(0.025, 0.975), df) * error)", tmp_path)
+    found = readers_contrast(readings)
+    assert found[["lower", "upper"]].tolist() == pytest.approx(plain)
+    assert found["lower"] < found["lower_for_these_readers"] < found["upper_for_these_readers"]
+
+
+@pytest.mark.parametrize("design", ["Latin square", "between readers"])
+def test_with_readings_missing_its_errors_are_the_jackknifes(tmp_path, design):
+    readings = readings_of(10, 8).sample(frac=0.8, random_state=0)
+    turn = readings["reader"] + readings["item"].astype(int) * (design == "Latin square")
+    readings = readings[(turn % 2 == 0) == (readings["condition"] == "a")]
+    readings.to_csv(tmp_path / "readings.csv")
+    jackknife = """
+    d <- read.csv("readings.csv"); options(digits = 12)
+    effect <- function(d) mean(d$value[d$condition == "a"]) - mean(d$value[d$condition == "b"])
+    leaving_out <- function(unit) sapply(unique(unit), function(one) effect(d[unit != one, ]))
+    without <- lapply(d[c("reader", "item")], leaving_out)
+    n <- lengths(without); v <- sapply(without, var) * (n - 1)^2 / n
+    cat(effect(d) + qt(c(0.025, 0.975), sum(v)^2 / sum(v^2 / (n - 1))) * sqrt(sum(v)))
+    """
+    found = readers_contrast(readings)[["lower", "upper"]].tolist()
+    assert found == pytest.approx(rscript(jackknife, tmp_path))
+
+
+def test_a_condition_with_a_single_reader_has_no_interval_over_readers():
+    readings = readings_of(3, 6).query("(reader == 0) == (condition == 'a')")
+    found = readers_contrast(readings)
+    assert found[["lower", "upper"]].isna().all()
+    assert found["lower_for_these_readers"] < found["estimate"] < found["upper_for_these_readers"]
 
 
 def test_with_one_seed_and_eight_items_the_interval_holds_its_level():

@@ -61,6 +61,18 @@ def interval_coverage() -> Rows:
         yield case.items, case.seeds, spread, *("" if pd.isna(s) else _percent(s) for s in shares)
 
 
+def reader_coverage() -> Rows:
+    yield "times", "design", "readers", "over items and readers", "`_for_these_readers`"
+    for case in pd.read_csv(PUBLISHED / "reader_coverage.csv").itertuples():
+        yield (
+            case.data.replace("NPZ", "NP/Z"),
+            case.design,
+            case.readers,
+            f"{_percent(case.covered)} ({case.width_ms:.0f})",
+            f"{_percent(case.covered_for_these_readers)} ({case.width_ms_for_these_readers:.0f})",
+        )
+
+
 def _calibration() -> pd.DataFrame:
     return pd.read_csv(PUBLISHED / "calibration.csv")
 

@@ -1,7 +1,7 @@
 """Contrasts between conditions and the accuracy of predictions, with their intervals."""
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,15 +10,16 @@ import pandas as pd
 from synsurp.contrasts.intervals import (
     accuracy_interval,
     bootstrap_interval,
-    error_over_items_and_seeds,
+    error_of_min_f,
+    pseudo_values,
 )
 from synsurp.contrasts.predictions import Reference
-from synsurp.contrasts.suites import CELL, Suite, Weights
+from synsurp.contrasts.suites import Suite, Weights
 from synsurp.tables.writing import labelled
 
 RESAMPLES = 10_000
 SUMMARY = ["contrast", "region", "estimate", "lower", "upper", "n_items", "n_dropped"]
-_WITH_SEEDS = ["sd_over_seeds", "lower_for_these_seeds", "upper_for_these_seeds"]
+_OF_SEVERAL = ["sd_over_{}s", "lower_for_these_{}s", "upper_for_these_{}s"]
 BY_ITEM = ["contrast", "item", "region", "estimate"]
 ACCURACY = ["prediction", "accuracy", "lower", "upper", "n_items"]
 
@@ -60,47 +61,50 @@ def labelled_effects(
 def effects(
     observed: pd.DataFrame, contrasts: Mapping[str, Weights], summary: str
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Each contrast by region, and by item too, from CELL, region, value and perhaps seed.
+    """Each contrast by region and by item, from CELL, region, value, and perhaps seed or reader.
 
-    Values of several seeds or readers are pooled. An item with a missing one is left out.
-    With one seed, the interval is a bootstrap over items. With several it is that of min F', the
-    bootstrap's is `_for_these_seeds`, and `sd_over_seeds` is the spread of their own estimates.
+    Seeds are a model's subjects, and readers are people's. Their values are pooled, and an item
+    with a missing one is left out. With one subject, the interval is a bootstrap over items. With
+    several it is that of min F', and the bootstrap's is `_for_these_seeds` or `_for_these_readers`.
     """
     overall: list[tuple[Any, ...]] = []
     by_item: list[tuple[Any, ...]] = []
     # A first word has no predicted time, in any item.
     regions = sorted(observed.dropna()["region"].unique()) or sorted(observed["region"].unique())
-    observed = observed[observed["region"].isin(regions)]
-    observed = observed.assign(seed=observed.get("seed", 0))
-    sums = observed.groupby(["seed", *CELL, "region"])["value"].agg(["sum", "count"])
-    seeds = observed["seed"].unique()
+    subject = "reader" if "reader" in observed else "seed"
+    observed = observed.assign(subject=observed.get(subject, 0))[observed["region"].isin(regions)]
     for name, weights in contrasts.items():
         rows = observed[observed["condition"].isin(list(weights))]
         incomplete = set(rows.loc[rows["value"].isna(), "item"])
-        items = sorted(set(rows["item"]) - incomplete, key=lambda item: (len(item), item))
-        cells = pd.MultiIndex.from_product([seeds, items, list(weights), regions])
-        by_seed = sums.reindex(cells, fill_value=0).to_numpy(float)
-        by_seed = by_seed.reshape(len(seeds), len(items), len(weights), len(regions), 2)
-        totals = by_seed.sum(0)
-        resampled = np.tensordot(_times_drawn(len(items)), totals, axes=1)
-        estimate, of_items, of_seeds, spread = (
-            _weighted(each, list(weights.values()), summary)
-            for each in (totals.sum(0), totals, by_seed.sum(1), resampled)
+        rows = rows[~rows["item"].isin(incomplete)]
+        items = sorted(set(rows["item"]), key=lambda item: (len(item), item))
+        of_items, of_subjects = (
+            _totals(rows, {unit: levels, "condition": list(weights), "region": regions})
+            for unit, levels in [("item", items), ("subject", rows["subject"].unique())]
         )
-        over_items = bootstrap_interval(spread, len(items))
+        contrast = partial(_weighted, weights=list(weights.values()), summary=summary)
+        estimate, item_estimates = contrast(of_items.sum(0)), contrast(of_items)
+        resampled = contrast(np.tensordot(_times_drawn(len(items)), of_items, axes=1))
+        over_items = bootstrap_interval(resampled, len(items))
+        item_values, subject_values = (
+            pseudo_values(contrast, totals) for totals in (of_items, of_subjects)
+        )
         for at, region in enumerate([*map(str, regions), summary]):
-            interval = tuple(over_items[:, at])
-            with_seeds = (of_seeds[:, at].std(ddof=1), *interval) if len(seeds) > 1 else ()
-            if with_seeds and len(items) > 1:
-                error = error_over_items_and_seeds(of_items[:, at], of_seeds[:, at])
-                interval = error.interval(estimate[at])
-            counts = len(items), len(incomplete)
-            overall.append((name, region, estimate[at], *interval, *counts, *with_seeds))
+            interval, deviation = over_items[:, at], np.nan
+            if len(of_subjects) > 1:
+                deviation = subject_values[:, at].std(ddof=1)
+                if len(items) > 1:
+                    error = error_of_min_f(item_values[:, at], subject_values[:, at])
+                    interval = error.interval(estimate[at])
+            counts, beside = (len(items), len(incomplete)), (deviation, *over_items[:, at])
+            overall.append((name, region, estimate[at], *interval, *counts, *beside))
             by_item += [
-                (name, item, region, own[at]) for item, own in zip(items, of_items, strict=True)
+                (name, item, region, own[at])
+                for item, own in zip(items, item_estimates, strict=True)
             ]
-    table = pd.DataFrame(overall, columns=SUMMARY + _WITH_SEEDS * (len(seeds) > 1))
-    return table, pd.DataFrame(by_item, columns=BY_ITEM)
+    table = pd.DataFrame(overall, columns=SUMMARY + [each.format(subject) for each in _OF_SEVERAL])
+    has_several = observed["subject"].nunique() > 1
+    return table if has_several else table[SUMMARY], pd.DataFrame(by_item, columns=BY_ITEM)
 
 
 def accuracies(suite: Suite, seeds: Sequence[pd.DataFrame]) -> pd.DataFrame:
@@ -145,6 +149,14 @@ def _times_drawn(items: int) -> np.ndarray:
     """[resamples, items]"""
     chances = np.full(items, 1 / items) if items else [1.0]
     return np.random.default_rng(0).multinomial(items, chances, RESAMPLES)[:, :items]
+
+
+def _totals(rows: pd.DataFrame, levels: Mapping[str, Any]) -> np.ndarray:
+    """[a dimension for each column of `levels`, sum and count]"""
+    totals = np.zeros((*map(len, levels.values()), 2))
+    cell = tuple(pd.Index(own).get_indexer(rows[column]) for column, own in levels.items())
+    np.add.at(totals, cell, np.column_stack([rows["value"], np.ones(len(rows))]))
+    return totals
 
 
 def _weighted(totals: np.ndarray, weights: list[float], summary: str) -> np.ndarray:

@@ -30,7 +30,7 @@ class TimeColumns(Settings):
 def read_item_times(
     path: Path, suites: Sequence[Suite], columns: TimeColumns
 ) -> dict[str, pd.DataFrame]:
-    """By suite: CELL, region and `value`, one row for each reading of a region."""
+    """By suite: CELL, region, `value` and any `reader`, one row for each reading of a region."""
     advice = "Name them, as in `--human-column time=RT`"
     table = read_table(path, [columns.item, columns.time], sap.ITEM_TIME_COLUMNS, advice=advice)
     if table.has(*sap.ITEM_TIME_COLUMNS) and not columns.model_fields_set:
@@ -54,7 +54,9 @@ def read_item_times(
         if found[name].empty:
             raise InputError(f"{path}: it has no time in the regions {list(known[name].regions)}")
         log(f"{name}: readers' effects rest on {len(found[name]):,} readings of a region")
-    return {name: each[[*CELL, "region", "value"]] for name, each in found.items()}
+    if "reader" not in rows:
+        _require_means(rows, table)
+    return {name: each.filter([*CELL, "region", "value", "reader"]) for name, each in found.items()}
 
 
 def _by_columns(table: Table, columns: TimeColumns, suites: Sequence[Suite]) -> pd.DataFrame:
@@ -67,11 +69,22 @@ def _by_columns(table: Table, columns: TimeColumns, suites: Sequence[Suite]) -> 
             "value": measured(table.numbers(columns.time), signed=None),
         }
     )
-    if table.has(columns.region) and "word_index" not in columns.model_fields_set:
+    by_region = table.has(columns.region) and "word_index" not in columns.model_fields_set
+    if not by_region or table.has(columns.reader) or "reader" in columns.model_fields_set:
+        rows["reader"] = table.text(columns.reader)
+    if by_region:
         return rows.assign(region=table.whole_numbers(columns.region))
-    return rows.assign(
-        reader=table.text(columns.reader), word_index=word_indices(table, columns.word_index)
-    )
+    return rows.assign(word_index=word_indices(table, columns.word_index))
+
+
+def _require_means(rows: pd.DataFrame, table: Table) -> None:
+    """Single readings need their readers, or the intervals would be far too short."""
+    if (again := rows.duplicated(["suite", *CELL, "region"])).any():
+        table.fail(
+            again,
+            "this item, condition and region already have a time, and no column is called reader. "
+            "Name it, as in `--human-column reader=Subject`, or give means over readers",
+        )
 
 
 def _summed(rows: pd.DataFrame, suite: Suite, table: Table) -> pd.DataFrame:

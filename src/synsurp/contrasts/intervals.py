@@ -1,4 +1,6 @@
-"""95% intervals over items, and over seeds if a model has several."""
+"""95% intervals over items, and over seeds or readers if there are several."""
+
+from collections.abc import Callable
 
 import numpy as np
 from scipy.special import betaincinv, ndtr, stdtrit  # beta's and t's quantiles; the normal's CDF
@@ -18,10 +20,20 @@ def bootstrap_interval(resampled: np.ndarray, items: int) -> np.ndarray:
     return np.quantile(resampled, [tail, 1 - tail], axis=0)
 
 
-def error_over_items_and_seeds(of_items: np.ndarray, of_seeds: np.ndarray) -> StandardError:
-    """That of min F', from each item's mean over seeds and each seed's mean over items."""
+def pseudo_values(estimate: Callable[[np.ndarray], np.ndarray], totals: np.ndarray) -> np.ndarray:
+    """The jackknife's, from each unit's part of the totals that an estimate takes.
+
+    With equal numbers in all cells, they are the units' own estimates. But they exist too where
+    readings are missing, or where a reader sees only one condition.
+    """
+    whole, units = totals.sum(0), len(totals)
+    return units * estimate(whole) - (units - 1) * estimate(whole - totals)
+
+
+def error_of_min_f(of_items: np.ndarray, of_subjects: np.ndarray) -> StandardError:
+    """From each item's mean over seeds or readers, and each of their means over items."""
     return StandardError.combined(
-        *(StandardError.of_mean(means.std(ddof=1), len(means)) for means in (of_items, of_seeds))
+        *(StandardError.of_mean(means.std(ddof=1), len(means)) for means in (of_items, of_subjects))
     )
 
 
@@ -33,7 +45,7 @@ def accuracy_interval(held: np.ndarray) -> tuple[float, float]:
     seeds, items = held.shape
     accuracy, effective = held.mean(), float(items)
     if seeds > 1 and items > 1:
-        error = error_over_items_and_seeds(held.mean(0), held.mean(1))
+        error = error_of_min_f(held.mean(0), held.mean(1))
         if error.size > 0:
             for_few_seeds = stdtrit(items - 1, 0.975) / stdtrit(error.df, 0.975)
             effective = min(items, accuracy * (1 - accuracy) * (for_few_seeds / error.size) ** 2)

@@ -11,7 +11,7 @@ from synsurp.errors import InputError
 from synsurp.tables.reading import read_table
 from synsurp.tables.table import Table
 
-ITEM_TIME_COLUMNS = ["Type", "item", "ROI", "RT"]
+ITEM_TIME_COLUMNS = ["MD5", "Type", "item", "ROI", "RT"]
 _FILLER_COLUMNS = ["MD5", "item", "Sentence", "WordPosition", "RT"]
 _LONGEST_TIME = 7000  # ms
 
@@ -22,8 +22,7 @@ def read_fillers(path: Path) -> ReadingTimes:
     text = table.shown("Sentence", may_be_empty=True)
     rows = pd.DataFrame(
         {
-            # MD5 is a hashed address, so it goes no further than this line.
-            "reader": pd.Series(pd.factorize(table.text("MD5"))[0], text.index).astype("str"),
+            "reader": _readers(table),
             "sentence_id": table.text("item"),
             "word_index": word_indices(table, "WordPosition", first=1),
             "time": _times(table),
@@ -60,6 +59,7 @@ def garden_path_times(table: Table) -> pd.DataFrame:
         table.fail(kind[0].isna(), "Type {} is not like NPZ_AMB or NPZ_UAMB", table.text("Type"))
     rows = pd.DataFrame(
         {
+            "reader": _readers(table),
             "suite": kind[0],
             "item": table.text("item"),
             "condition": kind[1].map({"AMB": "ambiguous", "UAMB": "unambiguous"}),
@@ -68,6 +68,12 @@ def garden_path_times(table: Table) -> pd.DataFrame:
         }
     ).dropna()
     return rows[rows["region"].isin([0, 1, 2])].astype({"region": int})
+
+
+def _readers(table: Table) -> pd.Series:
+    """MD5 is a hashed address, so it goes no further than this."""
+    addresses = table.text("MD5")
+    return pd.Series(pd.factorize(addresses)[0], addresses.index).astype("str")
 
 
 def _times(table: Table) -> pd.Series:

@@ -24,7 +24,7 @@ class StandardError(NamedTuple):
     def combined(cls, *errors: Self) -> Self:
         """With Satterthwaite's degrees of freedom."""
         sizes, dfs = np.array(errors).T
-        if not (variance := (sizes**2).sum()) > 0:
+        if (variance := (sizes**2).sum()) == 0:
             return errors[0]
         return cls(np.sqrt(variance), variance**2 / (sizes**4 / dfs).sum())
 
