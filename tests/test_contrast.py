@@ -163,6 +163,22 @@ def test_readings_by_region_need_their_readers_and_means_do_not(tmp_path):
     assert found["reader"].value_counts().to_dict() == {"007": len(means), "7": len(means)}
 
 
+def test_readers_conditions_may_have_another_letter_case_but_not_another_name(tmp_path):
+    [suite] = suites = read_suites([WIDE], ItemLayout())
+    means = suite.words()[["item", "condition", "region"]].drop_duplicates().assign(time=300)
+
+    def read(table):
+        table.to_csv(tmp_path / "t.csv", index=False)
+        return read_item_times(tmp_path / "t.csv", suites, TimeColumns())[suite.name]
+
+    shouted = means.assign(condition=means["condition"].str.upper())
+    pd.testing.assert_frame_equal(read(shouted), read(means))
+    with pytest.raises(InputError, match=r"row 2: the items have no '1, other'"):
+        read(means.assign(condition="other"))
+    with pytest.raises(InputError, match="`--human-column condition=NAME`"):
+        read(means.drop(columns="condition"))
+
+
 def test_all_of_syntaxgym_is_read(data):
     suites = read_suites([data / "syntaxgym"], ItemLayout())
     assert (len(suites), sum(len({each.item for each in s.sentences}) for s in suites)) == (34, 842)

@@ -81,11 +81,13 @@ def suites_of_pairs(items: pd.DataFrame, source: object) -> list[Suite]:
     return suites
 
 
-def conditions_in(table: Table, names: str | tuple[str, ...]) -> pd.Series:
+def conditions_in(
+    table: Table, names: str | tuple[str, ...], option: str = "--column"
+) -> pd.Series:
     factors = [names] if isinstance(names, str) else list(names)
     if missing := [name for name in factors if not table.has(name)]:
         raise InputError(
-            f"{table.source}: no column {missing[0]!r}. Give `--column condition=NAME`, once for "
+            f"{table.source}: no column {missing[0]!r}. Give `{option} condition=NAME`, once for "
             f"each factor. The columns are: {', '.join(map(str, table.frame.columns))}"
         )
     return pd.concat(map(table.text, factors), axis=1).agg("_".join, axis=1)

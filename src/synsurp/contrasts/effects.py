@@ -90,7 +90,7 @@ def effects(
             pseudo_values(contrast, totals) for totals in (of_items, of_subjects)
         )
         for at, region in enumerate([*map(str, regions), summary]):
-            interval, deviation = over_items[:, at], np.nan
+            interval, deviation = tuple(over_items[:, at]), np.nan
             if len(of_subjects) > 1:
                 deviation = subject_values[:, at].std(ddof=1)
                 if len(items) > 1:

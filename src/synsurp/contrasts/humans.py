@@ -42,20 +42,14 @@ def read_item_times(
     for name, own in rows.groupby("suite"):
         if name not in known:
             table.fail(rows["suite"] == name, "the items have no suite {}", rows["suite"])
-        cells = {sentence[:2] for sentence in known[name].sentences}
-        if (
-            stray := ~pd.Series(
-                map(cells.__contains__, zip(own["item"], own["condition"], strict=True)), own.index
-            )
-        ).any():
-            table.fail(stray, "the items have no {}", own["item"] + ", " + own["condition"])
+        own = _in_cells_of(known[name], own, table)
+        if "reader" not in own:
+            _require_means(own, table)
         found[name] = own if "region" in own else _summed(own, known[name], table)
         found[name] = found[name][found[name]["region"].isin(known[name].regions)].dropna()
         if found[name].empty:
             raise InputError(f"{path}: it has no time in the regions {list(known[name].regions)}")
         log(f"{name}: readers' effects rest on {len(found[name]):,} readings of a region")
-    if "reader" not in rows:
-        _require_means(rows, table)
     return {name: each.filter([*CELL, "region", "value", "reader"]) for name, each in found.items()}
 
 
@@ -65,7 +59,7 @@ def _by_columns(table: Table, columns: TimeColumns, suites: Sequence[Suite]) -> 
         {
             "suite": suites[0].name if is_one else table.text(columns.suite),
             "item": table.text(columns.item),
-            "condition": conditions_in(table, columns.condition),
+            "condition": conditions_in(table, columns.condition, "--human-column"),
             "value": measured(table.numbers(columns.time), signed=None),
         }
     )
@@ -77,9 +71,22 @@ def _by_columns(table: Table, columns: TimeColumns, suites: Sequence[Suite]) -> 
     return rows.assign(word_index=word_indices(table, columns.word_index))
 
 
+def _in_cells_of(suite: Suite, rows: pd.DataFrame, table: Table) -> pd.DataFrame:
+    """With conditions spelled as the suite's are, unless those differ only in letter case."""
+    cells = pd.MultiIndex.from_tuples([sentence[:2] for sentence in suite.sentences])
+    conditions = cells.unique(level=1)
+    if (folded := conditions.str.casefold()).is_unique:
+        spelled = rows["condition"].str.casefold().map(dict(zip(folded, conditions, strict=True)))
+        rows = rows.assign(condition=spelled.fillna(rows["condition"]))
+    stray = pd.Series(~pd.MultiIndex.from_frame(rows[CELL]).isin(cells), rows.index)
+    if stray.any():
+        table.fail(stray, "the items have no {}", rows["item"] + ", " + rows["condition"])
+    return rows
+
+
 def _require_means(rows: pd.DataFrame, table: Table) -> None:
     """Single readings need their readers, or the intervals would be far too short."""
-    if (again := rows.duplicated(["suite", *CELL, "region"])).any():
+    if (again := rows.duplicated([*CELL, "region"])).any():
         table.fail(
             again,
             "this item, condition and region already have a time, and no column is called reader. "
