@@ -84,6 +84,17 @@ def test_a_condition_with_a_single_reader_has_no_interval_over_readers():
     assert found["lower_for_these_readers"] < found["estimate"] < found["upper_for_these_readers"]
 
 
+@pytest.mark.parametrize("seeds", [1, 3])
+def test_the_fits_margin_adds_in_quadrature_and_does_not_shrink_with_seeds(seeds):
+    values = np.random.default_rng(0).exponential(size=(seeds, 12))
+    observed = cells_of(values).assign(condition="a", region=0, fit_margin_0=0.3, fit_margin_1=-0.4)
+    found, alone = effects(observed, {"a": {"a": 1}}, "mean")[0].iloc[0], contrast_of(values)
+    assert found["fit_margin"] == pytest.approx(0.5)
+    below, above = values.mean() - alone["lower"], alone["upper"] - values.mean()
+    expected = values.mean() + np.hypot([below, above], 0.5) * [-1, 1]
+    assert found[["lower", "upper"]].tolist() == pytest.approx(expected)
+
+
 def test_with_one_seed_and_eight_items_the_interval_holds_its_level():
     values = np.random.default_rng(0).normal(size=(8, 500))  # each region is a try
     observed = cells_of(values.T).rename(columns={"seed": "region"}).assign(condition="a")

@@ -23,7 +23,7 @@ from synsurp.simulation.readers import simulate, true_surprisal
 from synsurp.simulation.recovery import filler_checks
 from synsurp.simulation.settings import SimulatedReaders
 from synsurp.stats.comparison import Comparison
-from synsurp.stats.fillers import Fillers, predicted_times
+from synsurp.stats.fillers import Fillers
 from synsurp.stats.held_out import held_out_tables
 from synsurp.stats.predictive_power import rows_to_fit, with_means_of_seeds
 from synsurp.stats.predictors import Places, describe_times, describe_words
@@ -216,7 +216,7 @@ def test_a_warm_started_filler_fit_and_its_predictions_equal_a_plain_rscript(lab
     fillers.fit(blurred(truth, 0, deviation=6))  # a poor place to start from
     model = fillers.fit(truth)
     new = true_surprisal(word_rows(["new"], ["the girl sent a dog slept near a river.".split()]))
-    words = predicted_times(model, describe_words(new[[*KEY, "word"]], counts), new)[1:]
+    words = model.predict(describe_words(new[[*KEY, "word"]], counts), new)[1:]
     words.to_csv(lab / "new.csv")
     fillers.rows.join(Places(fillers.rows, ["surp", "prev_surp"]).measures(truth)).to_csv(
         lab / "rows.csv"

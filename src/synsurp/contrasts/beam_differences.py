@@ -8,7 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import pandas as pd
 
-from synsurp.contrasts.effects import RESAMPLES, SUMMARY, Scorer, effects, of_all_seeds
+from synsurp.contrasts.effects import SUMMARY, Scorer, effects, of_all_seeds
+from synsurp.contrasts.intervals import RESAMPLES
 from synsurp.contrasts.suites import Suite, Weights
 from synsurp.stats.significance import StandardError, allowing_for_seeds, holm, sign_flip_p
 from synsurp.tables.writing import labelled

@@ -1,23 +1,18 @@
 """Contrasts between conditions and the accuracy of predictions, with their intervals."""
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from synsurp.contrasts.intervals import (
-    accuracy_interval,
-    bootstrap_interval,
-    error_of_min_f,
-    pseudo_values,
-)
+from synsurp.contrasts.intervals import accuracy_interval, contrast_intervals, widened
 from synsurp.contrasts.predictions import Reference
 from synsurp.contrasts.suites import Suite, Weights
+from synsurp.stats.significance import FIT_MARGIN
 from synsurp.tables.writing import labelled
 
-RESAMPLES = 10_000
 SUMMARY = ["contrast", "region", "estimate", "lower", "upper", "n_items", "n_dropped"]
 _OF_SEVERAL = ["sd_over_{}s", "lower_for_these_{}s", "upper_for_these_{}s"]
 BY_ITEM = ["contrast", "item", "region", "estimate"]
@@ -42,8 +37,8 @@ def contrast_tables(
     found = []
     for scorer, seeds in values.items():
         for suite in suites:
-            observed = of_all_seeds([suite.by_region(each, column) for each in seeds])
-            found.append(labelled_effects(suite, observed, scorer, unit))
+            by_seed = [suite.by_region(each, column, *_margins_in(each)) for each in seeds]
+            found.append(labelled_effects(suite, of_all_seeds(by_seed), scorer, unit))
     return pd.concat(each[0] for each in found), pd.concat(each[1] for each in found)
 
 
@@ -66,45 +61,44 @@ def effects(
     Seeds are a model's subjects, and readers are people's. Their values are pooled, and an item
     with a missing one is left out. With one subject, the interval is a bootstrap over items. With
     several it is that of min F', and the bootstrap's is `_for_these_seeds` or `_for_these_readers`.
+    Columns of FIT_MARGIN widen it by `fit_margin`.
     """
     overall: list[tuple[Any, ...]] = []
     by_item: list[tuple[Any, ...]] = []
     # A first word has no predicted time, in any item.
-    regions = sorted(observed.dropna()["region"].unique()) or sorted(observed["region"].unique())
-    subject = "reader" if "reader" in observed else "seed"
+    present = observed.dropna(subset="value")
+    regions = sorted(present["region"].unique()) or sorted(observed["region"].unique())
+    subject, margins = "reader" if "reader" in observed else "seed", _margins_in(observed)
     observed = observed.assign(subject=observed.get(subject, 0))[observed["region"].isin(regions)]
+    names = [*map(str, regions), summary]
     for name, weights in contrasts.items():
         rows = observed[observed["condition"].isin(list(weights))]
         incomplete = set(rows.loc[rows["value"].isna(), "item"])
         rows = rows[~rows["item"].isin(incomplete)]
         items = sorted(set(rows["item"]), key=lambda item: (len(item), item))
-        of_items, of_subjects = (
-            _totals(rows, {unit: levels, "condition": list(weights), "region": regions})
-            for unit, levels in [("item", items), ("subject", rows["subject"].unique())]
-        )
+        cells = {"condition": list(weights), "region": regions}
+        of_items = _totals(rows, {"item": items} | cells)
+        of_subjects = _totals(rows, {"subject": rows["subject"].unique()} | cells)
         contrast = partial(_weighted, weights=list(weights.values()), summary=summary)
         estimate, item_estimates = contrast(of_items.sum(0)), contrast(of_items)
-        resampled = contrast(np.tensordot(_times_drawn(len(items)), of_items, axes=1))
-        over_items = bootstrap_interval(resampled, len(items))
-        item_values, subject_values = (
-            pseudo_values(contrast, totals) for totals in (of_items, of_subjects)
-        )
-        for at, region in enumerate([*map(str, regions), summary]):
-            interval, deviation = tuple(over_items[:, at]), np.nan
-            if len(of_subjects) > 1:
-                deviation = subject_values[:, at].std(ddof=1)
-                if len(items) > 1:
-                    error = error_of_min_f(item_values[:, at], subject_values[:, at])
-                    interval = error.interval(estimate[at])
-            counts, beside = (len(items), len(incomplete)), (deviation, *over_items[:, at])
-            overall.append((name, region, estimate[at], *interval, *counts, *beside))
+        interval, deviation, over_items = contrast_intervals(contrast, of_items, of_subjects)
+        margin = np.zeros_like(estimate)
+        if margins:
+            # Seeds are fitted to the same readings, so their fits' errors do not average out.
+            moved = [contrast(_totals(rows, cells, column)) for column in margins]
+            interval = widened(interval, estimate, margin := np.linalg.norm(moved, axis=0))
+        counts = len(items), len(incomplete)
+        for at, region in enumerate(names):
+            beside = deviation[at], *over_items[:, at], margin[at]
+            overall.append((name, region, estimate[at], *interval[:, at], *counts, *beside))
             by_item += [
                 (name, item, region, own[at])
                 for item, own in zip(items, item_estimates, strict=True)
             ]
-    table = pd.DataFrame(overall, columns=SUMMARY + [each.format(subject) for each in _OF_SEVERAL])
-    has_several = observed["subject"].nunique() > 1
-    return table if has_several else table[SUMMARY], pd.DataFrame(by_item, columns=BY_ITEM)
+    of_several = [each.format(subject) for each in _OF_SEVERAL]
+    table = pd.DataFrame(overall, columns=[*SUMMARY, *of_several, "fit_margin"])
+    shown = SUMMARY + of_several * (observed["subject"].nunique() > 1)
+    return table[shown + ["fit_margin"] * bool(margins)], pd.DataFrame(by_item, columns=BY_ITEM)
 
 
 def accuracies(suite: Suite, seeds: Sequence[pd.DataFrame]) -> pd.DataFrame:
@@ -144,18 +138,15 @@ class _Lookup:
         return np.asarray(own.sum(axis=1) if region is None else own[region])
 
 
-@lru_cache(maxsize=4)  # the suites of a run have few sizes
-def _times_drawn(items: int) -> np.ndarray:
-    """[resamples, items]"""
-    chances = np.full(items, 1 / items) if items else [1.0]
-    return np.random.default_rng(0).multinomial(items, chances, RESAMPLES)[:, :items]
+def _margins_in(table: pd.DataFrame) -> list[str]:
+    return [column for column in table.columns if column.startswith(FIT_MARGIN)]
 
 
-def _totals(rows: pd.DataFrame, levels: Mapping[str, Any]) -> np.ndarray:
+def _totals(rows: pd.DataFrame, levels: Mapping[str, Any], column: str = "value") -> np.ndarray:
     """[a dimension for each column of `levels`, sum and count]"""
     totals = np.zeros((*map(len, levels.values()), 2))
-    cell = tuple(pd.Index(own).get_indexer(rows[column]) for column, own in levels.items())
-    np.add.at(totals, cell, np.column_stack([rows["value"], np.ones(len(rows))]))
+    cell = tuple(pd.Index(own).get_indexer(rows[name]) for name, own in levels.items())
+    np.add.at(totals, cell, np.column_stack([rows[column], np.ones(len(rows))]))
     return totals
 
 

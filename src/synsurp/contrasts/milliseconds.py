@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from synsurp.corpora.reading_times import ReadingTimes
-from synsurp.stats.fillers import Fillers, predicted_times
+from synsurp.stats.fillers import Fillers
 from synsurp.stats.predictors import describe_times, describe_words
 from synsurp.stats.settings import FillerAnalysis
 
@@ -33,7 +33,7 @@ class Conversion:
         self.fits: dict[Hashable, dict[str, Any]] = {}
 
     def without_surprisal(self) -> pd.DataFrame:
-        return predicted_times(self.fillers.baseline, self.items)
+        return self.fillers.baseline.predict(self.items)
 
     def predict(
         self, run: Hashable, scored_items: Sequence[pd.DataFrame]
@@ -41,4 +41,4 @@ class Conversion:
         """Fit one run's surprisal, and give the items' `time` under each of their scorings."""
         fitted = self.fillers.fit(self.scored[run])
         self.fits[run] = self.fillers.summary(fitted)
-        return (predicted_times(fitted, self.items, each) for each in scored_items)
+        return (fitted.predict(self.items, each) for each in scored_items)

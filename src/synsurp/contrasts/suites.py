@@ -45,13 +45,17 @@ class Suite(NamedTuple):
             {"region": "Int64"}
         )
 
-    def by_region(self, values: pd.DataFrame, column: str) -> pd.DataFrame:
-        """CELL, region and `value`: a column of a word table, summed. An empty region has 0."""
-        words = self.words().merge(values[[*KEY, column]], on=KEY, how="left")
-        sums = words.groupby([*CELL, "region"])[column].sum(skipna=False)
+    def by_region(self, values: pd.DataFrame, column: str, *others: str) -> pd.DataFrame:
+        """CELL, region and `value`: a column of a word table, summed. An empty region has 0.
+
+        `others` are summed too, and keep their names.
+        """
+        words = self.words().merge(values[[*KEY, column, *others]], on=KEY, how="left")
+        sums = words.groupby([*CELL, "region"])[[column, *others]].sum(skipna=False)
         cells = [(*each[:2], region) for each in self.sentences for region in self.regions]
         index = pd.MultiIndex.from_tuples(cells, names=[*CELL, "region"])
-        return sums.reindex(index, fill_value=0).astype(float).rename("value").reset_index()
+        sums = sums.reindex(index, fill_value=0).astype(float)
+        return sums.rename(columns={column: "value"}).reset_index()
 
     def checked(self) -> "Suite":
         """Refuse a design with a hole in it, by its file and item."""

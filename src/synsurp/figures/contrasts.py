@@ -12,8 +12,7 @@ def draw(table: pd.DataFrame) -> Figure:
     overall = table[table["region"].isin(["mean", "total"])]
     groups = list(overall.groupby(["suite", "contrast", "unit"], sort=False))
     height = 1.1 + 0.18 * max(len(rows) for _, rows in groups)
-    over = "items and any readers" if "sd_over_readers" in table else "items"
-    figure, panels = grid(len(groups), (3.4, height), f"With 95% intervals over {over}")
+    figure, panels = grid(len(groups), (3.4, height), "With 95% intervals")
     for axes, ((suite, name, unit), rows) in zip(panels, groups[:MOST_PANELS], strict=True):
         colours = [RED if model == "human" else BLUE for model in rows["model"]]
         axes.axvline(0, color="black", linewidth=0.6)

@@ -48,6 +48,6 @@ def draw(table: pd.DataFrame) -> Figure:
             _panel(axes, rows[rows["construction"] == name])
             axes.set(**{"title": display(name)} if unit == "bits" else {"xlabel": "Word beam"})
     legend = panels[1, 0].get_legend_handles_labels()
-    title = "Whiskers and bands are 95% intervals over items, and over any seeds or readers"
+    title = "Whiskers and bands are 95% intervals over items, and any seeds, readers or filler fit"
     figure.legend(*legend, loc="outside upper center", ncols=5, title=title)
     return figure

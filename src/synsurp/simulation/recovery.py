@@ -11,7 +11,7 @@ from synsurp.corpora.reading_times import ReadingTimes
 from synsurp.simulation.readers import planted_load, true_surprisal
 from synsurp.simulation.settings import SimulatedReaders
 from synsurp.stats.comparison import Comparison
-from synsurp.stats.fillers import Fillers, predicted_times
+from synsurp.stats.fillers import Fillers
 from synsurp.stats.predictive_power import UNIGRAM, rows_to_fit
 from synsurp.stats.predictors import describe_times, describe_words
 from synsurp.stats.settings import Analysis, FillerAnalysis
@@ -52,7 +52,7 @@ def filler_checks(
     truth, item_truth = true_surprisal(corpus.words), true_surprisal(item_words)
     fillers = Fillers(describe_times(*corpus, counts), [truth], FillerAnalysis())
     model = fillers.fit(truth)
-    words = predicted_times(model, describe_words(item_words, counts), item_truth)
+    words = model.predict(describe_words(item_words, counts), item_truth)
     words["planted"] = planted.ms_slope * planted_load(item_truth)
     suites = suites_of_pairs(items, "the items")
     found, expected = (

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy import linalg, sparse
+from scipy import sparse
 
 from synsurp.stats.absorbing import factorise
 from synsurp.stats.design import RESPONSE
@@ -34,14 +34,10 @@ def _new_effects(
 ) -> tuple[sparse.csr_array, np.ndarray]:
     """Z [rows, independent effects] in residual SDs, and the sentence of each of its columns."""
     effects, owners = [], []
-    for group in dict.fromkeys(mode.group for mode in fit.modes):
-        own = np.array([mode.group == group for mode in fit.modes])
-        modes = [mode for mode in fit.modes if mode.group == group]
-        is_new = ~rows[group].isin(modes[0].by_level.index)
-        values = np.array([is_new * rows.get(mode.slope, 1.0) for mode in modes])
-        variances, axes = linalg.eigh(fit.relative_covariance[own][:, own])  # it may be singular
+    for group, seen in {mode.group: mode.by_level.index for mode in fit.modes}.items():
+        is_new = ~rows[group].isin(seen).to_numpy()
         level, owner_and_level = pd.MultiIndex.from_arrays([sentence, rows[group]]).factorize()
-        for loadings in (axes * np.sqrt(variances.clip(0))).T @ values:
+        for loadings in fit.loadings(rows, group) * is_new:
             effects.append(Effect(level, loadings))
             owners.append(owner_and_level.get_level_values(0))
     return indicators(effects, len(rows)), np.concatenate(owners)

@@ -61,6 +61,16 @@ class Fit(NamedTuple):
                 fitted += rows[group].map(by_level).fillna(0).to_numpy() * rows.get(slope, 1)
         return np.asarray(fitted)
 
+    def loadings(self, rows: pd.DataFrame, group: str) -> np.ndarray:
+        """[effects, rows]: the group's random effects as independent ones, in residual SDs."""
+        own = np.array([mode.group == group for mode in self.modes])
+        slopes = [mode.slope for mode in self.modes if mode.group == group]
+        values = np.array([rows[slope] if slope else np.ones(len(rows)) for slope in slopes])
+        variances, axes = np.linalg.eigh(
+            self.relative_covariance[own][:, own]
+        )  # it may be singular
+        return (axes * np.sqrt(variances.clip(0))).T @ values
+
     def relative_variances(self) -> Variances:
         names = [(mode.group, mode.slope) for mode in self.modes]
         return dict(zip(names, self.relative_covariance.diagonal(), strict=True))
