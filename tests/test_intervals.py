@@ -109,6 +109,14 @@ def test_one_item_gives_a_contrast_and_no_interval(seeds):
     assert found[["lower", "upper"]].isna().all()
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seeds", [1, 2])
+def test_with_every_item_incomplete_there_is_no_estimate(seeds):
+    found = contrast_of(np.full((seeds, 3), np.nan))
+    assert found[["estimate", "lower", "upper"]].isna().all()
+    assert (found["n_items"], found["n_dropped"]) == (0, 3)
+
+
 def test_the_accuracy_of_one_seed_has_the_interval_of_binom_test(tmp_path):
     ours = [end for right in range(9) for end in accuracy_interval(np.arange(8)[None] < right)]
     plain = rscript("for (right in 0:8) cat(binom.test(right, 8)$conf.int, '')", tmp_path)

@@ -6,8 +6,9 @@ from pathlib import Path
 import pandas as pd
 
 from synsurp.contrasts.beam_differences import beam_differences
+from synsurp.contrasts.correlations import correlations
 from synsurp.contrasts.designs import read_suites
-from synsurp.contrasts.effects import Scorer, contrast_tables, correlations, labelled_effects
+from synsurp.contrasts.effects import Scorer, contrast_tables, labelled_effects
 from synsurp.contrasts.humans import TimeColumns, read_item_times
 from synsurp.contrasts.milliseconds import NO_SURPRISAL, Conversion
 from synsurp.contrasts.settings import ItemLayout

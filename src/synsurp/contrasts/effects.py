@@ -1,4 +1,4 @@
-"""Contrasts between conditions and the accuracy of predictions, with their intervals."""
+"""Contrasts between conditions, with their intervals."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from synsurp.contrasts.intervals import accuracy_interval, contrast_intervals, widened
-from synsurp.contrasts.predictions import Reference
+from synsurp.contrasts.intervals import contrast_intervals, widened
 from synsurp.contrasts.suites import Suite, Weights
 from synsurp.stats.significance import FIT_MARGIN
 from synsurp.tables.writing import labelled
@@ -16,7 +15,6 @@ from synsurp.tables.writing import labelled
 SUMMARY = ["contrast", "region", "estimate", "lower", "upper", "n_items", "n_dropped"]
 _OF_SEVERAL = ["sd_over_{}s", "lower_for_these_{}s", "upper_for_these_{}s"]
 BY_ITEM = ["contrast", "item", "region", "estimate"]
-ACCURACY = ["prediction", "accuracy", "lower", "upper", "n_items"]
 
 
 class Scorer(NamedTuple):
@@ -68,9 +66,9 @@ def effects(
     # A first word has no predicted time, in any item.
     present = observed.dropna(subset="value")
     regions = sorted(present["region"].unique()) or sorted(observed["region"].unique())
-    subject, margins = "reader" if "reader" in observed else "seed", _margins_in(observed)
+    subject = "reader" if "reader" in observed else "seed"
     observed = observed.assign(subject=observed.get(subject, 0))[observed["region"].isin(regions)]
-    names = [*map(str, regions), summary]
+    names, margins = [*map(str, regions), summary], _margins_in(observed)
     for name, weights in contrasts.items():
         rows = observed[observed["condition"].isin(list(weights))]
         incomplete = set(rows.loc[rows["value"].isna(), "item"])
@@ -86,7 +84,8 @@ def effects(
         if margins:
             # Seeds are fitted to the same readings, so their fits' errors do not average out.
             moved = [contrast(_totals(rows, cells, column)) for column in margins]
-            interval = widened(interval, estimate, margin := np.linalg.norm(moved, axis=0))
+            margin = np.linalg.norm(moved, axis=0)
+            interval = widened(interval, estimate, margin)
         counts = len(items), len(incomplete)
         for at, region in enumerate(names):
             beside = deviation[at], *over_items[:, at], margin[at]
@@ -97,45 +96,11 @@ def effects(
             ]
     of_several = [each.format(subject) for each in _OF_SEVERAL]
     table = pd.DataFrame(overall, columns=[*SUMMARY, *of_several, "fit_margin"])
-    shown = SUMMARY + of_several * (observed["subject"].nunique() > 1)
-    return table[shown + ["fit_margin"] * bool(margins)], pd.DataFrame(by_item, columns=BY_ITEM)
-
-
-def accuracies(suite: Suite, seeds: Sequence[pd.DataFrame]) -> pd.DataFrame:
-    """The share of items in which each prediction holds, from each seed's bits by region."""
-    rows, lookups = [], list(map(_Lookup, seeds))
-    for prediction in suite.predictions:
-        held = np.array([prediction.holds(lookup) for lookup in lookups])  # [seeds, items]
-        rows.append((prediction.text, held.mean(), *accuracy_interval(held), held.shape[1]))
-    return pd.DataFrame(rows, columns=ACCURACY)
-
-
-def correlations(by_item: pd.DataFrame) -> pd.DataFrame:
-    """Pearson's r over items between each model's effects and readers', with Fisher's interval."""
-    key, is_human = ["suite", "contrast", "region"], by_item["model"] == "human"
-    both = by_item[~is_human].merge(
-        by_item.loc[is_human, [*key, "item", "estimate"]], on=[*key, "item"]
-    )
-    rows = []
-    for labels, pairs in both.dropna().groupby(["unit", "model", "beam", *key], sort=False):
-        values = pairs[["estimate_x", "estimate_y"]]
-        r = values.corr().iloc[0, 1] if (values.std() > 1e-9).all() else np.nan
-        reach = 1.96 / np.sqrt(len(pairs) - 3) if len(pairs) > 3 else np.nan
-        interval = np.tanh(np.arctanh(np.clip(r, -0.999999, 0.999999)) + np.array([-reach, reach]))
-        rows.append((*labels, r, *interval, len(pairs)))
-    return pd.DataFrame(
-        rows, columns=["unit", "model", "beam", *key, "r", "lower", "upper", "n_items"]
-    )
-
-
-class _Lookup:
-    def __init__(self, by_region: pd.DataFrame) -> None:
-        self.values = by_region.pivot(index="item", columns=["condition", "region"], values="value")
-
-    def __call__(self, reference: Reference) -> np.ndarray:
-        region, condition = reference
-        own = self.values[condition]
-        return np.asarray(own.sum(axis=1) if region is None else own[region])
+    if observed["subject"].nunique() < 2:
+        table = table.drop(columns=of_several)
+    if not margins:
+        table = table.drop(columns="fit_margin")
+    return table, pd.DataFrame(by_item, columns=BY_ITEM)
 
 
 def _margins_in(table: pd.DataFrame) -> list[str]:

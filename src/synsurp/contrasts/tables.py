@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from synsurp.contrasts.effects import ACCURACY, Scorer, accuracies, labelled_effects, of_all_seeds
+from synsurp.contrasts.accuracy import ACCURACY, accuracies
+from synsurp.contrasts.effects import Scorer, labelled_effects, of_all_seeds
 from synsurp.contrasts.suites import CELL, Suite
 from synsurp.corpora.words import KEY, with_sentences
 from synsurp.errors import InputError
