@@ -28,7 +28,7 @@ shipped: env
 
 # Tests are small, so two processes with one thread each are quickest.
 test: env
-	$(IN_ENV) OMP_NUM_THREADS=1 pytest --numprocesses 2 --dist loadfile $(ARGS)
+	$(IN_ENV) OMP_NUM_THREADS=1 pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: env
 	$(IN_ENV) ruff check .

@@ -12,6 +12,12 @@ from synsurp.models.storage import save_model
 from synsurp.simulation.grammar import draw_tree
 
 ROOT = Path(__file__).parents[1]
+# Workers take whole files. These go first, so that neither is left alone with one at the end.
+SLOW = {"demo", "studies", "docs", "analyses", "stats", "training", "treebanks", "cuda"}
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.path.stem.removeprefix("test_") not in SLOW)
 
 
 @pytest.fixture
