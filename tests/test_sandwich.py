@@ -69,3 +69,11 @@ def test_a_contrast_of_predicted_times_has_the_margin_of_its_coefficients(model,
     observed = model.predict(words).rename(columns={"time": "value"}).assign(item="1", region=0)
     found, _ = effects(observed, {"a - b": {"a": 1, "b": -1}}, "mean")
     assert found["fit_margin"].iloc[0] == pytest.approx(plain["margin"], rel=2e-3)
+
+
+def test_with_no_random_effect_they_are_whites(readings):
+    design, fit = FillerFit.of(parse_formula("x"), readings).regression
+    [(covariance, df)] = clustered_covariances(fit, design.data(readings))
+    x, y = (readings[name] - readings[name].mean() for name in ("x", "response"))
+    white = ((x * (y - x * (x @ y) / (x @ x))) ** 2).sum() / (x @ x) ** 2
+    assert covariance[1, 1] / design.scale("x") ** 2 == pytest.approx(white * len(x) / df)

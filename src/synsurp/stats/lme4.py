@@ -66,9 +66,8 @@ class Fit(NamedTuple):
         own = np.array([mode.group == group for mode in self.modes])
         slopes = [mode.slope for mode in self.modes if mode.group == group]
         values = np.array([rows[slope] if slope else np.ones(len(rows)) for slope in slopes])
-        variances, axes = np.linalg.eigh(
-            self.relative_covariance[own][:, own]
-        )  # it may be singular
+        covariance = self.relative_covariance[own][:, own]  # it may be singular
+        variances, axes = np.linalg.eigh(covariance)
         return (axes * np.sqrt(variances.clip(0))).T @ values
 
     def relative_variances(self) -> Variances:

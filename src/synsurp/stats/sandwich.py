@@ -28,7 +28,10 @@ def fixed_columns(fit: Fit, rows: pd.DataFrame) -> np.ndarray:
 
 
 def clustered_covariances(fit: Fit, rows: pd.DataFrame) -> list[Clustered]:
-    """What the choice of each group's levels adds, on the rows that were fitted."""
+    """What the choice of each group's levels adds, on the rows that were fitted.
+
+    With no random effect, each row is a level.
+    """
     levels = {mode.group: pd.factorize(rows[mode.group])[0] for mode in fit.modes}
     effects = [
         Effect(levels[group], each) for group in levels for each in fit.loadings(rows, group)
@@ -39,7 +42,7 @@ def clustered_covariances(fit: Fit, rows: pd.DataFrame) -> list[Clustered]:
     weighted = fixed - random @ factorise(gram, "MMD_AT_PLUS_A").solve(random.T @ fixed)
     influence = weighted @ np.linalg.inv(fixed.T @ weighted)  # of each row's response
     found = []
-    for group, level in levels.items():
+    for group, level in (levels or {"": np.arange(len(rows))}).items():
         # Other groups' effects are taken out, since they cancel only over all of these levels.
         residuals = rows[RESPONSE].to_numpy() - fit.predict(rows, levels.keys() - {group})
         moves = indicators([Effect(level, residuals)], len(rows)).T @ influence
