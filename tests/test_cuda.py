@@ -22,7 +22,7 @@ from synsurp.pretrained.loading import open_pretrained
 from synsurp.pretrained.running import Runner
 from synsurp.search.constraints import force_garden_path
 from synsurp.search.sentences import search_sentences
-from synsurp.search.settings import Beam, Caps
+from synsurp.search.settings import Beam
 from synsurp.silver.parser_settings import ParserSettings
 from synsurp.silver.parser_storage import load_parser
 from synsurp.silver.parser_training import accuracy, train_parser
@@ -65,7 +65,7 @@ def train_on_the_card(corpus, folder, name, optimiser="muon"):
 
 
 def assert_scores_as_on_the_cpu(texts, model):
-    score = partial(synsurp.score, texts, model, word_beam=3, action_beam=7)
+    score = partial(synsurp.score, texts, model)
     with card():
         on_card = score(device="cuda")
     pd.testing.assert_frame_equal(on_card, score(device="cpu"), atol=1e-3)
@@ -97,8 +97,7 @@ def test_gradients_and_search_are_the_cpus(name, monkeypatch):
     constraints = [None, None, force_garden_path("MVRR", 2, 5)]
 
     def results(model):
-        beam = Beam.of(4, 12, caps=Caps(opened_in_a_row=2, stacked_unaries=1))
-        searched = search_sentences(model, sentences, beam, 1, constraints)
+        searched = search_sentences(model, sentences, Beam.of(4, 12), 1, constraints)
         gradients = torch.autograd.grad(model.train().loss(layout), list(model.parameters()))
         return [each.cpu() for each in gradients], [each.log_prefix for each in searched]
 
