@@ -26,9 +26,11 @@ shipped: env
 	$(IN_ENV) python benchmarks/model_card.py $(SHIPPED:%=--model %)
 	$(IN_ENV) python docs/write_tables.py
 
-# Tests are small, so two processes with one thread each are quickest.
+# Tests are small, so two processes with one thread each are quickest. They set the hub's timeout,
+# in seconds, because its client overflows on an inherited one of over 24 days.
 test: env
-	$(IN_ENV) OMP_NUM_THREADS=1 pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder $(ARGS)
+	$(IN_ENV) OMP_NUM_THREADS=1 HF_HUB_ETAG_TIMEOUT=600 \
+		pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: env
 	$(IN_ENV) ruff check .
