@@ -33,7 +33,7 @@ dependencies:
       - editables
       - pytest==9.2.*
       - pytest-xdist==3.9.*
-      - hypothesis==6.179.*
+      - hypothesis==6.187.*
       - ruff==0.17.*
       - mypy==2.5.*
       - snakefmt==2.1.*
