@@ -5,10 +5,12 @@ import pandas as pd
 import pytest
 from min_f import MIN_F, cells_of
 from rscript import rscript
+from scipy.stats import t
 
 import synsurp
 from synsurp.contrasts.beam_differences import beam_differences
 from synsurp.contrasts.effects import Scorer
+from synsurp.contrasts.fit_errors import NO_FIT
 from synsurp.contrasts.suites import Sentence, Suite
 
 FORCED = Scorer("m", 50, forced=True)
@@ -28,15 +30,19 @@ def suite_of(items):
     return Suite("s", "", sentences, {0: "x", 1: "y"}, "mean", {"a - b": {"a": 1, "b": -1}})
 
 
-def differences(bits, least_action_beam=100):
-    """From [seed, item, condition, region] for each scorer."""
+def differences(bits, least_action_beam=100, shifts=NO_FIT):
+    """From [seed, item, condition, region] for each scorer. They are its fit's predictor too."""
     suite = suite_of(next(iter(bits.values())).shape[1])
     values = {
-        scorer: [suite.words().assign(bits=seed.ravel()) for seed in own]
+        scorer: [
+            suite.words().assign(**dict.fromkeys(["bits", f"at {scorer.beam}"], seed.ravel()))
+            for seed in own
+        ]
         for scorer, own in bits.items()
     }
     action_beams = {scorer.beam: max(least_action_beam, 2 * scorer.beam) for scorer in bits}
-    return beam_differences([suite], values, "bits", "bits", action_beams).set_index("comparison")
+    found = beam_differences([suite], values, "bits", "bits", shifts, action_beams=action_beams)
+    return found.set_index("comparison")
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -67,6 +73,32 @@ def test_with_several_seeds_the_test_is_min_f_as_plain_r_works_it_out(tmp_path):
     cells_of(paired).to_csv(tmp_path / "cells.csv")
     ours = [row["p"], row["upper"] - row["estimate"], row["detectable"]]
     assert ours == pytest.approx(rscript(PLAIN_MIN_F, tmp_path))
+
+
+@pytest.mark.parametrize("seeds", [1, 3])
+def test_slopes_that_differ_by_chance_do_not_make_beams_differ(seeds):
+    random = np.random.default_rng(0)
+    wide = random.normal(size=(seeds, 24, 2, 2)) + np.array([[5], [0]])
+    bits = {Scorer("m", 1): 1.05 * wide, Scorer("m", 50): wide}
+    assert differences(bits).loc["beam 1", "p"] < 0.001
+    narrow_fit, wide_fit = random.normal(0, 0.01, (2, 30))  # by reader
+    shifts = {"at 1": {"reader": narrow_fit}, "at 50": {"reader": wide_fit}}
+    row = differences(bits, shifts=shifts).loc["beam 1"]
+    effect = (wide[:, :, 0] - wide[:, :, 1]).mean()
+    assert row["fit_se"] == pytest.approx(effect * np.linalg.norm(1.05 * narrow_fit - wide_fit))
+    assert row["lower"] < 0 < row["upper"]
+    assert row["p"] == pytest.approx(2 * t.sf(row["estimate"] / row["fit_se"], 29), abs=0.01)
+    assert row["detectable"] == pytest.approx(2.9 * row["fit_se"], rel=0.02)
+
+
+def test_with_a_fit_and_several_seeds_p_is_05_where_the_interval_ends():
+    narrow = np.random.default_rng(0).normal(size=(3, 12, 2, 2))
+    bits = {Scorer("m", 1): narrow, Scorer("m", 50): 0 * narrow}
+    shifts = {"at 1": {"reader": np.linspace(-1, 1, 5)}, "at 50": {"reader": np.zeros(5)}}
+    row = differences(bits, shifts=shifts).loc["beam 1"]
+    # This moves the estimate and no error, since the fit at beam 50 is exact.
+    bits[Scorer("m", 50)][:, :, 0] = row["lower"]
+    assert differences(bits, shifts=shifts).loc["beam 1", "p"] == pytest.approx(0.05)
 
 
 def test_beams_that_agree_in_every_seed_do_not_differ():

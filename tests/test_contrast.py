@@ -140,7 +140,9 @@ def test_effects_in_ms_stand_beside_readers(tmp_path, toy_folder):
     r = found.query("suite == 'NPZ' and region == '0' and unit == 'ms' and beam == 2")["r"].item()
     assert r == pytest.approx(np.corrcoef(effects["human", 0], effects[str(toy_folder), 2])[0, 1])
     contrasts = pd.read_csv(tmp_path / "contrasts.csv").query("model != 'human' and unit == 'ms'")
-    assert (contrasts["upper"] - contrasts["estimate"] >= contrasts["fit_margin"] - 1e-9).all()
+    assert (contrasts["upper"] - contrasts["estimate"] >= 1.96 * contrasts["fit_se"]).all()
+    differences = pd.read_csv(tmp_path / "beam_differences.csv")
+    assert (differences["fit_se"] > 0).tolist() == (differences["unit"] == "ms").tolist()
     assert (tmp_path / "contrasts.png").exists()
 
 

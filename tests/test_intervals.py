@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from min_f import MIN_F, cells_of
 from rscript import rscript
-from scipy.stats import binom
+from scipy.stats import binom, t
 
 from synsurp.contrasts.effects import Scorer, effects
 from synsurp.contrasts.intervals import accuracy_interval
@@ -87,11 +87,13 @@ def test_a_condition_with_a_single_reader_has_no_interval_over_readers():
 @pytest.mark.parametrize("seeds", [1, 3])
 def test_the_fits_margin_adds_in_quadrature_and_does_not_shrink_with_seeds(seeds):
     values = np.random.default_rng(0).exponential(size=(seeds, 12))
-    observed = cells_of(values).assign(condition="a", region=0, fit_margin_0=0.3, fit_margin_1=-0.4)
-    found, alone = effects(observed, {"a": {"a": 1}}, "mean")[0].iloc[0], contrast_of(values)
-    assert found["fit_margin"] == pytest.approx(0.5)
+    observed = cells_of(values).assign(condition="a", region=0, length=2)
+    shifts = {"length": {"reader": np.array([0.15, 0, -0.2])}}
+    found = effects(observed, {"a": {"a": 1}}, "mean", shifts)[0].iloc[0]
+    assert found[["fit_se", "fit_df"]].tolist() == pytest.approx([0.5, 2])
+    alone = contrast_of(values)
     below, above = values.mean() - alone["lower"], alone["upper"] - values.mean()
-    expected = values.mean() + np.hypot([below, above], 0.5) * [-1, 1]
+    expected = values.mean() + np.hypot([below, above], 0.5 * t.ppf(0.975, 2)) * [-1, 1]
     assert found[["lower", "upper"]].tolist() == pytest.approx(expected)
 
 

@@ -9,6 +9,7 @@ from synsurp.contrasts.beam_differences import beam_differences
 from synsurp.contrasts.correlations import correlations
 from synsurp.contrasts.designs import read_suites
 from synsurp.contrasts.effects import Scorer, contrast_tables, labelled_effects
+from synsurp.contrasts.fit_errors import NO_FIT
 from synsurp.contrasts.humans import TimeColumns, read_item_times
 from synsurp.contrasts.milliseconds import NO_SURPRISAL, Conversion
 from synsurp.contrasts.settings import ItemLayout
@@ -80,7 +81,7 @@ def contrast(
             scored[Scorer(str(name), beam.word_beam * searches)] = [score(s, beam) for s in stimuli]
     bits = {scorer: own[:1] for scorer, own in scored.items()}
     tables = surprisal_tables(suites, bits)
-    measures = [(bits, "surprisal_bits", "bits")]
+    measures = [(bits, "surprisal_bits", "bits", NO_FIT)]
     more = [
         labelled_effects(suite, readers[suite.name], Scorer("human"), "ms")
         for suite in suites
@@ -89,7 +90,7 @@ def contrast(
     if fillers:
         on_fillers = {scorer: own[1] for scorer, own in scored.items()}
         conversion = Conversion(corpus, on_fillers, stimuli[0].table, counts, FillerAnalysis())
-        measures.append((_in_ms(bits, conversion), "time", "ms"))
+        measures.append((_in_ms(bits, conversion), "time", "ms", conversion.fillers.shifts))
         more.insert(0, list(contrast_tables(suites, *measures[-1])))
         fits = [{"model": s.model, "beam": s.beam} | conversion.fits[s] for s in scored]
         tables["filler_fit"] = pd.DataFrame(fits)
@@ -99,7 +100,7 @@ def contrast(
     if len(scored) > len(names):
         action_beams = {beam.word_beam: beam.action_beam for beam in beams}
         tables["beam_differences"] = pd.concat(
-            beam_differences(suites, *each, action_beams) for each in measures
+            beam_differences(suites, *each, action_beams=action_beams) for each in measures
         )
     if readers:
         tables["correlations"] = correlations(tables["contrast_items"])

@@ -6,9 +6,11 @@ moves the same way. Here each item is compared with itself at the widest beam.
 
 from collections.abc import Iterator, Mapping, Sequence
 
+import numpy as np
 import pandas as pd
 
-from synsurp.contrasts.effects import SUMMARY, Scorer, effects, of_all_seeds
+from synsurp.contrasts.effects import SUMMARY, Scorer, effects, regions_of_seeds
+from synsurp.contrasts.fit_errors import NO_FIT, Shifts, allowing_for_fit
 from synsurp.contrasts.intervals import RESAMPLES
 from synsurp.contrasts.suites import Suite, Weights
 from synsurp.stats.significance import StandardError, allowing_for_seeds, holm, sign_flip_p
@@ -25,6 +27,8 @@ def beam_differences(
     values: Mapping[Scorer, Sequence[pd.DataFrame]],
     column: str,
     unit: str,
+    shifts: Shifts = NO_FIT,
+    *,
     action_beams: Mapping[int, int],
 ) -> pd.DataFrame:
     """A row for each searching model, comparison and suite.
@@ -36,13 +40,12 @@ def beam_differences(
         swept = sorted(scorer for scorer in values if scorer.model == model)
         for suite in suites:
             observed = {
-                scorer: of_all_seeds([suite.by_region(each, column) for each in values[scorer]])
-                for scorer in swept
+                scorer: regions_of_seeds(suite, values[scorer], column, shifts) for scorer in swept
             }
             for name, scorers, against in _comparisons(swept, action_beams):
                 shares = dict.fromkeys(scorers, 1 / len(scorers)) | {against: -1}
                 labels = {"comparison": name, "against": against.beam, "suite": suite.name}
-                table = _difference(suite, observed, shares)
+                table = _difference(suite, observed, shares, shifts)
                 found.append(labelled(table, unit=unit, model=model, **labels))
     if not found:
         return pd.DataFrame(columns=_COLUMNS)
@@ -66,7 +69,10 @@ def _comparisons(
 
 
 def _difference(
-    suite: Suite, observed: Mapping[Scorer, pd.DataFrame], shares: Mapping[Scorer, float]
+    suite: Suite,
+    observed: Mapping[Scorer, pd.DataFrame],
+    shares: Mapping[Scorer, float],
+    shifts: Shifts,
 ) -> pd.DataFrame:
     """It is one more contrast, in which each condition under each scorer is a condition."""
     rows = pd.concat(
@@ -81,15 +87,15 @@ def _difference(
         }
         for name, weights in suite.contrasts.items()
     }
-    return _paired_test(rows, contrasts, suite.summary)
+    return _paired_test(rows, contrasts, suite.summary, shifts)
 
 
 def _paired_test(
-    rows: pd.DataFrame, contrasts: Mapping[str, Weights], summary: str
+    rows: pd.DataFrame, contrasts: Mapping[str, Weights], summary: str, shifts: Shifts
 ) -> pd.DataFrame:
-    """Each contrast's `effects` over all regions, tested against zero over items and seeds."""
+    """Each contrast's `effects` over all regions, tested over items, seeds and any filler fit."""
     overall, by_item = (
-        each[each["region"] == summary] for each in effects(rows, contrasts, summary)
+        each[each["region"] == summary] for each in effects(rows, contrasts, summary, shifts)
     )
     seeds, tests = rows["seed"].nunique(), overall.to_dict("records")
     for test in tests:
@@ -100,5 +106,10 @@ def _paired_test(
         over_seeds = [StandardError.of_mean(test["sd_over_seeds"], seeds)] if seeds > 1 else []
         flipped = sign_flip_p(items.to_numpy(), RESAMPLES)
         error, p = allowing_for_seeds(test["estimate"], over_items, flipped, over_seeds)
-        test |= {"detectable": error.detectable(), "p_for_these_seeds": flipped, "p": p}
+        detectable = error.detectable()
+        if "fit_se" in test:
+            of_fit = StandardError(test["fit_se"], test["fit_df"])
+            p = allowing_for_fit(test["estimate"], error, p, of_fit)
+            detectable = np.hypot(detectable, of_fit.detectable())
+        test |= {"detectable": detectable, "p_for_these_seeds": flipped, "p": p}
     return pd.DataFrame(tests, columns=[*overall, *_OUTCOME])

@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from synsurp.contrasts.fit_errors import NO_FIT, Shifts, fit_errors
 from synsurp.contrasts.intervals import contrast_intervals, widened
 from synsurp.contrasts.suites import Suite, Weights
-from synsurp.stats.significance import FIT_MARGIN
 from synsurp.tables.writing import labelled
 
 SUMMARY = ["contrast", "region", "estimate", "lower", "upper", "n_items", "n_dropped"]
 _OF_SEVERAL = ["sd_over_{}s", "lower_for_these_{}s", "upper_for_these_{}s"]
+_OF_THE_FIT = ["fit_se", "fit_df"]
 BY_ITEM = ["contrast", "item", "region", "estimate"]
 
 
@@ -30,14 +31,23 @@ def contrast_tables(
     values: Mapping[Scorer, Sequence[pd.DataFrame]],
     column: str,
     unit: str,
+    shifts: Shifts = NO_FIT,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """`effects` for each scorer and suite, from a word table for each seed."""
     found = []
     for scorer, seeds in values.items():
         for suite in suites:
-            by_seed = [suite.by_region(each, column, *_margins_in(each)) for each in seeds]
-            found.append(labelled_effects(suite, of_all_seeds(by_seed), scorer, unit))
+            observed = regions_of_seeds(suite, seeds, column, shifts)
+            found.append(labelled_effects(suite, observed, scorer, unit, shifts))
     return pd.concat(each[0] for each in found), pd.concat(each[1] for each in found)
+
+
+def regions_of_seeds(
+    suite: Suite, seeds: Sequence[pd.DataFrame], column: str, shifts: Shifts
+) -> pd.DataFrame:
+    return of_all_seeds(
+        [suite.by_region(each, column, *_predictors(each, shifts)) for each in seeds]
+    )
 
 
 def of_all_seeds(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
@@ -45,21 +55,21 @@ def of_all_seeds(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
 
 
 def labelled_effects(
-    suite: Suite, observed: pd.DataFrame, scorer: Scorer, unit: str
+    suite: Suite, observed: pd.DataFrame, scorer: Scorer, unit: str, shifts: Shifts = NO_FIT
 ) -> list[pd.DataFrame]:
-    tables = effects(observed, suite.contrasts, suite.summary)
+    tables = effects(observed, suite.contrasts, suite.summary, shifts)
     return [labelled(each, unit=unit, **scorer._asdict(), suite=suite.name) for each in tables]
 
 
 def effects(
-    observed: pd.DataFrame, contrasts: Mapping[str, Weights], summary: str
+    observed: pd.DataFrame, contrasts: Mapping[str, Weights], summary: str, shifts: Shifts = NO_FIT
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Each contrast by region and by item, from CELL, region, value, and perhaps seed or reader.
 
     Seeds are a model's subjects, and readers are people's. Their values are pooled, and an item
     with a missing one is left out. With one subject, the interval is a bootstrap over items. With
     several it is that of min F', and the bootstrap's is `_for_these_seeds` or `_for_these_readers`.
-    Columns of FIT_MARGIN widen it by `fit_margin`.
+    Times that filler fits predicted come with their predictors, and `shifts` then widens it.
     """
     overall: list[tuple[Any, ...]] = []
     by_item: list[tuple[Any, ...]] = []
@@ -68,7 +78,8 @@ def effects(
     regions = sorted(present["region"].unique()) or sorted(observed["region"].unique())
     subject = "reader" if "reader" in observed else "seed"
     observed = observed.assign(subject=observed.get(subject, 0))[observed["region"].isin(regions)]
-    names, margins = [*map(str, regions), summary], _margins_in(observed)
+    names, predictors = [*map(str, regions), summary], _predictors(observed, shifts)
+    observed = observed.fillna(dict.fromkeys(predictors, 0))  # in the rows of other fits
     for name, weights in contrasts.items():
         rows = observed[observed["condition"].isin(list(weights))]
         incomplete = set(rows.loc[rows["value"].isna(), "item"])
@@ -80,31 +91,28 @@ def effects(
         contrast = partial(_weighted, weights=list(weights.values()), summary=summary)
         estimate, item_estimates = contrast(of_items.sum(0)), contrast(of_items)
         interval, deviation, over_items = contrast_intervals(contrast, of_items, of_subjects)
-        margin = np.zeros_like(estimate)
-        if margins:
-            # Seeds are fitted to the same readings, so their fits' errors do not average out.
-            moved = [contrast(_totals(rows, cells, column)) for column in margins]
-            margin = np.linalg.norm(moved, axis=0)
-            interval = widened(interval, estimate, margin)
+        of_fit: Sequence[tuple[float, ...]] = [()] * len(names)
+        if predictors:
+            contrasted = {column: contrast(_totals(rows, cells, column)) for column in predictors}
+            of_fit = errors = fit_errors(contrasted, shifts)
+            interval = widened(interval, estimate, np.array([each.margin() for each in errors]))
         counts = len(items), len(incomplete)
         for at, region in enumerate(names):
-            beside = deviation[at], *over_items[:, at], margin[at]
+            beside = deviation[at], *over_items[:, at], *of_fit[at]
             overall.append((name, region, estimate[at], *interval[:, at], *counts, *beside))
             by_item += [
                 (name, item, region, own[at])
                 for item, own in zip(items, item_estimates, strict=True)
             ]
     of_several = [each.format(subject) for each in _OF_SEVERAL]
-    table = pd.DataFrame(overall, columns=[*SUMMARY, *of_several, "fit_margin"])
+    table = pd.DataFrame(overall, columns=[*SUMMARY, *of_several, *_OF_THE_FIT * bool(predictors)])
     if observed["subject"].nunique() < 2:
         table = table.drop(columns=of_several)
-    if not margins:
-        table = table.drop(columns="fit_margin")
     return table, pd.DataFrame(by_item, columns=BY_ITEM)
 
 
-def _margins_in(table: pd.DataFrame) -> list[str]:
-    return [column for column in table.columns if column.startswith(FIT_MARGIN)]
+def _predictors(table: pd.DataFrame, shifts: Shifts) -> list[str]:
+    return [column for column in table.columns if column in shifts]
 
 
 def _totals(rows: pd.DataFrame, levels: Mapping[str, Any], column: str = "value") -> np.ndarray:

@@ -8,6 +8,7 @@ import pandas as pd
 from synsurp.contrasts.beam_differences import beam_differences
 from synsurp.contrasts.designs import suites_of_pairs
 from synsurp.contrasts.effects import Scorer, contrast_tables
+from synsurp.contrasts.fit_errors import NO_FIT, Shifts
 from synsurp.tables.writing import read_record, write_table
 
 
@@ -17,12 +18,13 @@ def effect_tables(
     column: str,
     unit: str,
     surprisal_files: Iterable[Path],
+    shifts: Shifts = NO_FIT,
 ) -> list[pd.DataFrame]:
     """The effects, those of each item, and the differences between beams."""
     searches = [each["search"] for each in map(read_record, surprisal_files) if "search" in each]
     action_beams = {search["word_beam"]: search["action_beam"] for search in searches}
-    arguments = suites_of_pairs(pd.read_parquet(pairs), pairs), values, column, unit
-    differences = beam_differences(*arguments, action_beams).drop(columns="region")
+    arguments = suites_of_pairs(pd.read_parquet(pairs), pairs), values, column, unit, shifts
+    differences = beam_differences(*arguments, action_beams=action_beams).drop(columns="region")
     return [*contrast_tables(*arguments), differences]
 
 

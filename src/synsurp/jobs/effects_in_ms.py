@@ -43,6 +43,7 @@ def run(
             ):
                 predicted[Scorer(each.model, each.beam, is_forced)].append(table)
             advance(1)
-    write_effects(effect_tables(items, predicted, "time", "ms", free), note, outputs[:-1])
+    tables = effect_tables(items, predicted, "time", "ms", free, conversion.fillers.shifts)
+    write_effects(tables, note, outputs[:-1])
     fits = pd.DataFrame(each._asdict() | conversion.fits[each] for each in runs)
     write_table(fits.assign(note=note), outputs[-1])

@@ -56,7 +56,7 @@ def filler_checks(
     words["planted"] = planted.ms_slope * planted_load(item_truth)
     suites = suites_of_pairs(items, "the items")
     found, expected = (
-        contrast_tables(suites, {Scorer("truth"): [words]}, column, "ms")[0].query(
+        contrast_tables(suites, {Scorer("truth"): [words]}, column, "ms", fillers.shifts)[0].query(
             "region == 'mean'"
         )
         for column in ("time", "planted")

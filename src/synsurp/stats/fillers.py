@@ -5,43 +5,44 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit  # a quantile of Student's t
 
 from synsurp.progress import log
 from synsurp.stats import lme4
 from synsurp.stats.design import RESPONSE, Design, Fitted
 from synsurp.stats.formulas import Formula, parse_formula
 from synsurp.stats.predictors import Places, exclude, story_of, with_variables
-from synsurp.stats.sandwich import clustered_covariances, fixed_columns
+from synsurp.stats.sandwich import coefficient_shifts, fixed_columns
 from synsurp.stats.settings import FillerAnalysis, has_measure
-from synsurp.stats.significance import FIT_MARGIN
 
 
 class FillerFit(NamedTuple):
     regression: Fitted
-    margins: np.ndarray  # [coefficients, independent errors]: how far each moves them, at 95%
+    shifts: dict[str, dict[str, np.ndarray]]  # `coefficient_shifts`, by column of `predict`
 
     @classmethod
-    def of(cls, formula: Formula, rows: pd.DataFrame, start: lme4.Fit | None = None) -> Self:
+    def of(
+        cls, name: str, formula: Formula, rows: pd.DataFrame, start: lme4.Fit | None = None
+    ) -> Self:
+        """`name` keeps its predictors apart from those of other fits."""
         design = Design(formula, rows)
         fit = design.fit(data := design.data(rows), start)
-        parts = clustered_covariances(fit, data)
-        squares, axes = np.linalg.eigh(sum(stdtrit(df, 0.975) ** 2 * each for each, df in parts))
-        # The symmetric root, so that a column is nearly the same error in each seed's fit.
-        return cls(Fitted(design, fit), axes * np.sqrt(squares.clip(0)) @ axes.T)
+        shifts: dict[str, dict[str, np.ndarray]] = {}
+        for grouping, of_levels in coefficient_shifts(fit, data).items():
+            for number, column in enumerate(of_levels.T):
+                shifts.setdefault(f"{name}, predictor {number}", {})[grouping] = column
+        return cls(Fitted(design, fit), shifts)
 
     def predict(self, words: pd.DataFrame, scored: pd.DataFrame | None = None) -> pd.DataFrame:
         """Add `time` to described words, with the fillers' scaling, for a new reader and item.
 
-        The margin of a contrast of times is the norm of that contrast of the FIT_MARGIN columns.
+        Their predictors are added too, since the error of a contrast of times takes them.
         """
         design, fit = self.regression
         if scored is not None:
             words = words.assign(**Places(words, design.formula.names()).measures(scored))
         matrix = design.matrix(words)
-        moves = (fixed_columns(fit, matrix) @ self.margins).T
-        margins = {f"{FIT_MARGIN}{number}": each for number, each in enumerate(moves)}
-        return words.assign(time=fit.predict(matrix), **margins)
+        predictors = dict(zip(self.shifts, fixed_columns(fit, matrix).T, strict=True))
+        return words.assign(time=fit.predict(matrix), **predictors)
 
 
 class Fillers:
@@ -63,13 +64,15 @@ class Fillers:
         log(f"fillers: {story_of(account)}")
         self._places = Places(self.rows, self.formula.names())
         self.last: lme4.Fit | None = None
-        self.baseline = FillerFit.of(_without_measures(self.formula), self.rows)
+        self.baseline = FillerFit.of("baseline", _without_measures(self.formula), self.rows)
+        self.shifts = dict(self.baseline.shifts)  # of all fits so far
 
     def fit(self, scored: pd.DataFrame) -> FillerFit:
         """Each fit starts where the last one ended."""
         rows = self.rows.assign(**self._places.measures(scored))
-        fitted = FillerFit.of(self.formula, rows, self.last)
+        fitted = FillerFit.of(f"fit {len(self.shifts)}", self.formula, rows, self.last)
         self.last = fitted.regression.fit
+        self.shifts |= fitted.shifts
         return fitted
 
     def summary(self, model: FillerFit) -> dict[str, Any]:

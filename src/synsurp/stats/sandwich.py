@@ -5,8 +5,6 @@ readers also differ in what length, frequency and position cost them, and a form
 no such slopes. A cluster-robust covariance takes that from the residuals.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -17,20 +15,16 @@ from synsurp.stats.lme4 import Fit
 from synsurp.stats.variances import Effect, indicators
 
 
-class Clustered(NamedTuple):
-    covariance: np.ndarray  # of the coefficients of `fixed_columns`
-    df: int
-
-
 def fixed_columns(fit: Fit, rows: pd.DataFrame) -> np.ndarray:
     """[rows, the intercept and each predictor that is not redundant]"""
     return np.column_stack([np.ones(len(rows)), rows[fit.slopes.dropna().index]])
 
 
-def clustered_covariances(fit: Fit, rows: pd.DataFrame) -> list[Clustered]:
-    """What the choice of each group's levels adds, on the rows that were fitted.
+def coefficient_shifts(fit: Fit, rows: pd.DataFrame) -> dict[str, np.ndarray]:
+    """For each grouping, [levels, `fixed_columns`]: how far each level moves each coefficient.
 
-    With no random effect, each row is a level.
+    For two fits to these rows, A'B is the covariance that this grouping gives their coefficients,
+    so A'A is that within one. With no random effect, each row is a level.
     """
     levels = {mode.group: pd.factorize(rows[mode.group])[0] for mode in fit.modes}
     effects = [
@@ -41,11 +35,10 @@ def clustered_covariances(fit: Fit, rows: pd.DataFrame) -> list[Clustered]:
     gram = sparse.csc_array(random.T @ random + sparse.eye_array(random.shape[1]))
     weighted = fixed - random @ factorise(gram, "MMD_AT_PLUS_A").solve(random.T @ fixed)
     influence = weighted @ np.linalg.inv(fixed.T @ weighted)  # of each row's response
-    found = []
+    found = {}
     for group, level in (levels or {"": np.arange(len(rows))}).items():
         # Other groups' effects are taken out, since they cancel only over all of these levels.
         residuals = rows[RESPONSE].to_numpy() - fit.predict(rows, levels.keys() - {group})
-        moves = indicators([Effect(level, residuals)], len(rows)).T @ influence
-        df = len(moves) - 1
-        found.append(Clustered(moves.T @ moves * len(moves) / df, df))
+        shifts = indicators([Effect(level, residuals)], len(rows)).T @ influence
+        found[group] = shifts * np.sqrt(len(shifts) / (len(shifts) - 1))
     return found

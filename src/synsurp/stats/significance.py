@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr, stdtrit  # Student's t; scipy.stats is slow to import
 
-FIT_MARGIN = "fit_margin_"  # starts the name of a column of `FillerFit.predict`
 _FLIPS_AT_ONCE = 2**22
 
 
@@ -29,10 +28,13 @@ class StandardError(NamedTuple):
             return errors[0]
         return cls(np.sqrt(variance), variance**2 / (sizes**4 / dfs).sum())
 
+    def margin(self, p: float = 0.05) -> float:
+        """How far from zero an estimate with this two-sided p lies."""
+        return stdtrit(self.df, 1 - p / 2) * self.size
+
     def interval(self, estimate: float) -> tuple[float, float]:
         """At 95%."""
-        reach = stdtrit(self.df, 0.975) * self.size
-        return estimate - reach, estimate + reach
+        return estimate - (reach := self.margin()), estimate + reach
 
     def detectable(self) -> float:
         """The true difference that a two-sided test at .05 finds about four times in five."""
