@@ -13,7 +13,6 @@ from workloads import PUBLISHED
 
 from synsurp.contrasts.beam_differences import beam_differences
 from synsurp.contrasts.effects import Scorer
-from synsurp.contrasts.fit_errors import NO_FIT
 from synsurp.contrasts.milliseconds import Conversion
 from synsurp.contrasts.suites import Sentence, Suite
 from synsurp.corpora.reading_times import ReadingTimes
@@ -71,7 +70,7 @@ def p_values(random: np.random.Generator) -> dict[str, float]:
         name: beam_differences([SUITE], predicted, "time", "ms", shifts, action_beams={})[
             "p"
         ].item()
-        for name, shifts in [("with the fits", conversion.fillers.shifts), ("as fitted", NO_FIT)]
+        for name, shifts in [("with the fits", conversion.fillers.shifts), ("as fitted", ())]
     }
 
 

@@ -10,7 +10,6 @@ from scipy.stats import t
 import synsurp
 from synsurp.contrasts.beam_differences import beam_differences
 from synsurp.contrasts.effects import Scorer
-from synsurp.contrasts.fit_errors import NO_FIT
 from synsurp.contrasts.suites import Sentence, Suite
 
 FORCED = Scorer("m", 50, forced=True)
@@ -30,15 +29,15 @@ def suite_of(items):
     return Suite("s", "", sentences, {0: "x", 1: "y"}, "mean", {"a - b": {"a": 1, "b": -1}})
 
 
-def differences(bits, least_action_beam=100, shifts=NO_FIT):
+def differences(bits, least_action_beam=100, shifts=()):
     """From [seed, item, condition, region] for each scorer. They are its fit's predictor too."""
     suite = suite_of(next(iter(bits.values())).shape[1])
     values = {
         scorer: [
-            suite.words().assign(**dict.fromkeys(["bits", f"at {scorer.beam}"], seed.ravel()))
+            suite.words().assign(bits=seed.ravel(), fit=fit, predictor_0=seed.ravel())
             for seed in own
         ]
-        for scorer, own in bits.items()
+        for fit, (scorer, own) in enumerate(bits.items())
     }
     action_beams = {scorer.beam: max(least_action_beam, 2 * scorer.beam) for scorer in bits}
     found = beam_differences([suite], values, "bits", "bits", shifts, action_beams=action_beams)
@@ -81,8 +80,8 @@ def test_slopes_that_differ_by_chance_do_not_make_beams_differ(seeds):
     wide = random.normal(size=(seeds, 24, 2, 2)) + np.array([[5], [0]])
     bits = {Scorer("m", 1): 1.05 * wide, Scorer("m", 50): wide}
     assert differences(bits).loc["beam 1", "p"] < 0.001
-    narrow_fit, wide_fit = random.normal(0, 0.01, (2, 30))  # by reader
-    shifts = {"at 1": {"reader": narrow_fit}, "at 50": {"reader": wide_fit}}
+    narrow_fit, wide_fit = random.normal(0, 0.01, (2, 30, 1))  # by reader
+    shifts = [{"reader": narrow_fit}, {"reader": wide_fit}]
     row = differences(bits, shifts=shifts).loc["beam 1"]
     effect = (wide[:, :, 0] - wide[:, :, 1]).mean()
     assert row["fit_se"] == pytest.approx(effect * np.linalg.norm(1.05 * narrow_fit - wide_fit))
@@ -94,7 +93,7 @@ def test_slopes_that_differ_by_chance_do_not_make_beams_differ(seeds):
 def test_with_a_fit_and_several_seeds_p_is_05_where_the_interval_ends():
     narrow = np.random.default_rng(0).normal(size=(3, 12, 2, 2))
     bits = {Scorer("m", 1): narrow, Scorer("m", 50): 0 * narrow}
-    shifts = {"at 1": {"reader": np.linspace(-1, 1, 5)}, "at 50": {"reader": np.zeros(5)}}
+    shifts = [{"reader": np.linspace([-1], [1], 5)}, {"reader": np.zeros((5, 1))}]
     row = differences(bits, shifts=shifts).loc["beam 1"]
     # This moves the estimate and no error, since the fit at beam 50 is exact.
     bits[Scorer("m", 50)][:, :, 0] = row["lower"]

@@ -87,14 +87,28 @@ def test_a_condition_with_a_single_reader_has_no_interval_over_readers():
 @pytest.mark.parametrize("seeds", [1, 3])
 def test_the_fits_margin_adds_in_quadrature_and_does_not_shrink_with_seeds(seeds):
     values = np.random.default_rng(0).exponential(size=(seeds, 12))
-    observed = cells_of(values).assign(condition="a", region=0, length=2)
-    shifts = {"length": {"reader": np.array([0.15, 0, -0.2])}}
+    observed = cells_of(values).assign(condition="a", region=0, fit=0, predictor_0=2)
+    shifts = [{"reader": np.array([[0.15], [0], [-0.2]])}]
     found = effects(observed, {"a": {"a": 1}}, "mean", shifts)[0].iloc[0]
     assert found[["fit_se", "fit_df"]].tolist() == pytest.approx([0.5, 2])
     alone = contrast_of(values)
     below, above = values.mean() - alone["lower"], alone["upper"] - values.mean()
     expected = values.mean() + np.hypot([below, above], 0.5 * t.ppf(0.975, 2)) * [-1, 1]
     assert found[["lower", "upper"]].tolist() == pytest.approx(expected)
+
+
+def test_each_seeds_fit_counts_for_its_share_though_one_lacks_a_predictor():
+    seeds = [{"predictor_0": 2, "predictor_1": 3}, {"predictor_0": 5}]
+    observed = pd.concat(
+        cells_of(np.arange(4.0)[None]).assign(condition="a", region=0, seed=at, fit=at, **own)
+        for at, own in enumerate(seeds)
+    )
+    first, second = np.split(np.random.default_rng(0).normal(size=(6, 3)), [2], axis=1)
+    shifts = [{"reader": first}, {"reader": second}]
+    found = effects(observed, {"a": {"a": 1}}, "mean", shifts)[0].iloc[0]
+    assert found["fit_se"] == pytest.approx(np.linalg.norm(first @ [2, 3] + second @ [5]) / 2)
+    none_left = effects(observed.assign(value=np.nan), {"a": {"a": 1}}, "mean", shifts)[0]
+    assert none_left["fit_se"].isna().all()
 
 
 def test_with_one_seed_and_eight_items_the_interval_holds_its_level():

@@ -62,12 +62,12 @@ def plain(readings, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def model(readings):
-    return FillerFit.of("z", parse_formula(FORMULA), readings)
+    return FillerFit.of(parse_formula(FORMULA), readings)
 
 
 def shifts_of_slope(model, last_predictor):
     scale = model.regression.design.scale(last_predictor)
-    return {grouping: each / scale for grouping, each in list(model.shifts.values())[-1].items()}
+    return {grouping: each[:, -1] / scale for grouping, each in model.shifts.items()}
 
 
 def test_errors_are_those_of_dense_matrices_and_of_refits(model, plain):
@@ -83,13 +83,13 @@ def test_errors_are_those_of_dense_matrices_and_of_refits(model, plain):
 def test_a_contrast_of_predicted_times_has_the_error_of_its_coefficients(model, plain):
     words = pd.DataFrame({"x": [3, 2], "z": [0, -1], "condition": ["a", "b"]})
     observed = model.predict(words).rename(columns={"time": "value"}).assign(item="1", region=0)
-    found, _ = effects(observed, {"a - b": {"a": 1, "b": -1}}, "mean", model.shifts)
+    found, _ = effects(observed, {"a - b": {"a": 1, "b": -1}}, "mean", [model.shifts])
     expected = [plain["contrast"], plain["df"]]
     assert found[["fit_se", "fit_df"]].iloc[0].tolist() == pytest.approx(expected, rel=2e-3)
 
 
 def test_two_fits_err_together_as_their_refits_do(readings, model, plain):
-    twin = FillerFit.of("twin", parse_formula(FORMULA), readings.assign(z=readings["twin"]))
+    twin = FillerFit.of(parse_formula(FORMULA), readings.assign(z=readings["twin"]))
     of_z, of_twin = (shifts_of_slope(each, "z")["(reader)"] for each in (model, twin))
     difference = np.linalg.norm(of_z - of_twin)
     assert difference == pytest.approx(plain["jackknife of the difference"], rel=0.1)
@@ -97,7 +97,7 @@ def test_two_fits_err_together_as_their_refits_do(readings, model, plain):
 
 
 def test_with_no_random_effect_they_are_whites(readings):
-    [shifts] = shifts_of_slope(FillerFit.of("x", parse_formula("x"), readings), "x").values()
+    [shifts] = shifts_of_slope(FillerFit.of(parse_formula("x"), readings), "x").values()
     x, y = (readings[name] - readings[name].mean() for name in ("x", "response"))
     white = ((x * (y - x * (x @ y) / (x @ x))) ** 2).sum() / (x @ x) ** 2
     assert shifts @ shifts == pytest.approx(white * len(x) / (len(x) - 1))

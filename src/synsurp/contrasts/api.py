@@ -9,7 +9,7 @@ from synsurp.contrasts.beam_differences import beam_differences
 from synsurp.contrasts.correlations import correlations
 from synsurp.contrasts.designs import read_suites
 from synsurp.contrasts.effects import Scorer, contrast_tables, labelled_effects
-from synsurp.contrasts.fit_errors import NO_FIT
+from synsurp.contrasts.fit_errors import Shifts
 from synsurp.contrasts.humans import TimeColumns, read_item_times
 from synsurp.contrasts.milliseconds import NO_SURPRISAL, Conversion
 from synsurp.contrasts.settings import ItemLayout
@@ -26,6 +26,7 @@ from synsurp.search.settings import Beam
 from synsurp.stats.settings import FillerAnalysis
 
 type Items = str | Path | pd.DataFrame
+type _BySeed = dict[Scorer, list[pd.DataFrame]]
 
 
 def contrast(
@@ -81,7 +82,7 @@ def contrast(
             scored[Scorer(str(name), beam.word_beam * searches)] = [score(s, beam) for s in stimuli]
     bits = {scorer: own[:1] for scorer, own in scored.items()}
     tables = surprisal_tables(suites, bits)
-    measures = [(bits, "surprisal_bits", "bits", NO_FIT)]
+    measures: list[tuple[_BySeed, str, str, Shifts]] = [(bits, "surprisal_bits", "bits", ())]
     more = [
         labelled_effects(suite, readers[suite.name], Scorer("human"), "ms")
         for suite in suites
@@ -118,8 +119,6 @@ def _read_fillers(
     return ReadingTimes(with_sentences(words, split_sentences), times)
 
 
-def _in_ms(
-    bits: Mapping[Scorer, list[pd.DataFrame]], conversion: Conversion
-) -> dict[Scorer, list[pd.DataFrame]]:
+def _in_ms(bits: _BySeed, conversion: Conversion) -> _BySeed:
     times = {scorer: list(conversion.predict(scorer, own)) for scorer, own in bits.items()}
     return times | {Scorer(NO_SURPRISAL): [conversion.without_surprisal()]}

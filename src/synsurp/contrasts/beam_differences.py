@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from synsurp.contrasts.effects import SUMMARY, Scorer, effects, regions_of_seeds
-from synsurp.contrasts.fit_errors import NO_FIT, Shifts, allowing_for_fit
+from synsurp.contrasts.fit_errors import Shifts, allowing_for_fit
 from synsurp.contrasts.intervals import RESAMPLES
 from synsurp.contrasts.suites import Suite, Weights
 from synsurp.stats.significance import StandardError, allowing_for_seeds, holm, sign_flip_p
@@ -27,7 +27,7 @@ def beam_differences(
     values: Mapping[Scorer, Sequence[pd.DataFrame]],
     column: str,
     unit: str,
-    shifts: Shifts = NO_FIT,
+    shifts: Shifts = (),
     *,
     action_beams: Mapping[int, int],
 ) -> pd.DataFrame:
@@ -39,9 +39,7 @@ def beam_differences(
     for model in dict.fromkeys(scorer.model for scorer in values if scorer.beam):
         swept = sorted(scorer for scorer in values if scorer.model == model)
         for suite in suites:
-            observed = {
-                scorer: regions_of_seeds(suite, values[scorer], column, shifts) for scorer in swept
-            }
+            observed = {scorer: regions_of_seeds(suite, values[scorer], column) for scorer in swept}
             for name, scorers, against in _comparisons(swept, action_beams):
                 shares = dict.fromkeys(scorers, 1 / len(scorers)) | {against: -1}
                 labels = {"comparison": name, "against": against.beam, "suite": suite.name}
@@ -107,7 +105,7 @@ def _paired_test(
         flipped = sign_flip_p(items.to_numpy(), RESAMPLES)
         error, p = allowing_for_seeds(test["estimate"], over_items, flipped, over_seeds)
         detectable = error.detectable()
-        if "fit_se" in test:
+        if shifts:
             of_fit = StandardError(test["fit_se"], test["fit_df"])
             p = allowing_for_fit(test["estimate"], error, p, of_fit)
             detectable = np.hypot(detectable, of_fit.detectable())

@@ -4,25 +4,25 @@ Fits to the same readings err together. So that error does not average out over 
 part of it cancels between beams.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.linalg import norm
 
 from synsurp.stats.significance import StandardError
 
-# By a predictor's column in a table of predicted times, and then by grouping: how far each
-# reader, or each sentence, moves that predictor's coefficient.
-Shifts = Mapping[str, Mapping[str, np.ndarray]]
-NO_FIT: Shifts = {}
+# By a fit's number, and then by grouping, [levels, predictors]: how far each reader, or each
+# sentence, moves each coefficient.
+Shifts = Sequence[Mapping[str, np.ndarray]]
 
 
-def fit_errors(predictors: Mapping[str, np.ndarray], shifts: Shifts) -> list[StandardError]:
-    """For each region, from the same contrast of each predictor."""
+def fit_errors(contrasted: Mapping[int, np.ndarray], shifts: Shifts) -> list[StandardError]:
+    """For each region, from each fit's [predictors, regions] part in the contrast of predictors."""
     moved: dict[str, np.ndarray] = {}  # [regions, levels]
-    for column, by_region in predictors.items():
-        for grouping, by_level in shifts[column].items():
-            moved[grouping] = moved.get(grouping, 0) + np.outer(by_region, by_level)
+    for fit, predictors in contrasted.items():
+        for grouping, by_level in shifts[fit].items():
+            own = predictors[: by_level.shape[1]]  # it has fewer if some were redundant
+            moved[grouping] = moved.get(grouping, 0) + (by_level @ own).T
     return [
         StandardError.combined(*(StandardError(norm(each), len(each) - 1) for each in groupings))
         for groupings in zip(*moved.values(), strict=True)

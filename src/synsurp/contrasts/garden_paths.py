@@ -8,7 +8,7 @@ import pandas as pd
 from synsurp.contrasts.beam_differences import beam_differences
 from synsurp.contrasts.designs import suites_of_pairs
 from synsurp.contrasts.effects import Scorer, contrast_tables
-from synsurp.contrasts.fit_errors import NO_FIT, Shifts
+from synsurp.contrasts.fit_errors import Shifts
 from synsurp.tables.writing import read_record, write_table
 
 
@@ -18,7 +18,7 @@ def effect_tables(
     column: str,
     unit: str,
     surprisal_files: Iterable[Path],
-    shifts: Shifts = NO_FIT,
+    shifts: Shifts = (),
 ) -> list[pd.DataFrame]:
     """The effects, those of each item, and the differences between beams."""
     searches = [each["search"] for each in map(read_record, surprisal_files) if "search" in each]

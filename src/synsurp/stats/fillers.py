@@ -13,36 +13,35 @@ from synsurp.stats.formulas import Formula, parse_formula
 from synsurp.stats.predictors import Places, exclude, story_of, with_variables
 from synsurp.stats.sandwich import coefficient_shifts, fixed_columns
 from synsurp.stats.settings import FillerAnalysis, has_measure
+from synsurp.stats.significance import PREDICTOR
 
 
 class FillerFit(NamedTuple):
     regression: Fitted
-    shifts: dict[str, dict[str, np.ndarray]]  # `coefficient_shifts`, by column of `predict`
+    shifts: dict[str, np.ndarray]  # from `coefficient_shifts`
+    number: int  # among the fits to these rows
 
     @classmethod
     def of(
-        cls, name: str, formula: Formula, rows: pd.DataFrame, start: lme4.Fit | None = None
+        cls, formula: Formula, rows: pd.DataFrame, number: int = 0, start: lme4.Fit | None = None
     ) -> Self:
-        """`name` keeps its predictors apart from those of other fits."""
         design = Design(formula, rows)
         fit = design.fit(data := design.data(rows), start)
-        shifts: dict[str, dict[str, np.ndarray]] = {}
-        for grouping, of_levels in coefficient_shifts(fit, data).items():
-            for number, column in enumerate(of_levels.T):
-                shifts.setdefault(f"{name}, predictor {number}", {})[grouping] = column
-        return cls(Fitted(design, fit), shifts)
+        return cls(Fitted(design, fit), coefficient_shifts(fit, data), number)
 
     def predict(self, words: pd.DataFrame, scored: pd.DataFrame | None = None) -> pd.DataFrame:
         """Add `time` to described words, with the fillers' scaling, for a new reader and item.
 
-        Their predictors are added too, since the error of a contrast of times takes them.
+        The error of a contrast of times takes the columns `fit` and PREDICTOR, also added.
         """
         design, fit = self.regression
         if scored is not None:
             words = words.assign(**Places(words, design.formula.names()).measures(scored))
         matrix = design.matrix(words)
-        predictors = dict(zip(self.shifts, fixed_columns(fit, matrix).T, strict=True))
-        return words.assign(time=fit.predict(matrix), **predictors)
+        predictors = {
+            f"{PREDICTOR}{at}": each for at, each in enumerate(fixed_columns(fit, matrix).T)
+        }
+        return words.assign(time=fit.predict(matrix), fit=self.number, **predictors)
 
 
 class Fillers:
@@ -64,15 +63,15 @@ class Fillers:
         log(f"fillers: {story_of(account)}")
         self._places = Places(self.rows, self.formula.names())
         self.last: lme4.Fit | None = None
-        self.baseline = FillerFit.of("baseline", _without_measures(self.formula), self.rows)
-        self.shifts = dict(self.baseline.shifts)  # of all fits so far
+        self.baseline = FillerFit.of(_without_measures(self.formula), self.rows)
+        self.shifts = [self.baseline.shifts]  # of all fits so far, by number
 
     def fit(self, scored: pd.DataFrame) -> FillerFit:
         """Each fit starts where the last one ended."""
         rows = self.rows.assign(**self._places.measures(scored))
-        fitted = FillerFit.of(f"fit {len(self.shifts)}", self.formula, rows, self.last)
+        fitted = FillerFit.of(self.formula, rows, len(self.shifts), self.last)
         self.last = fitted.regression.fit
-        self.shifts |= fitted.shifts
+        self.shifts.append(fitted.shifts)
         return fitted
 
     def summary(self, model: FillerFit) -> dict[str, Any]:

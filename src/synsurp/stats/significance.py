@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr, stdtrit  # Student's t; scipy.stats is slow to import
 
+PREDICTOR = "predictor_"  # with a number, a column of `FillerFit.predict`
 _FLIPS_AT_ONCE = 2**22
 
 
