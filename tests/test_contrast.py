@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from conftest import ROOT
+from scipy.stats import t
 
 import synsurp
 from synsurp.cli import app
@@ -140,7 +141,8 @@ def test_effects_in_ms_stand_beside_readers(tmp_path, toy_folder):
     r = found.query("suite == 'NPZ' and region == '0' and unit == 'ms' and beam == 2")["r"].item()
     assert r == pytest.approx(np.corrcoef(effects["human", 0], effects[str(toy_folder), 2])[0, 1])
     contrasts = pd.read_csv(tmp_path / "contrasts.csv").query("model != 'human' and unit == 'ms'")
-    assert (contrasts["upper"] - contrasts["estimate"] >= 1.96 * contrasts["fit_se"]).all()
+    fit_margin = t.ppf(0.975, contrasts["fit_df"]) * contrasts["fit_se"]
+    assert (contrasts["upper"] - contrasts["estimate"] >= fit_margin - 1e-9).all()
     differences = pd.read_csv(tmp_path / "beam_differences.csv")
     assert (differences["fit_se"] > 0).tolist() == (differences["unit"] == "ms").tolist()
     assert (tmp_path / "contrasts.png").exists()
