@@ -66,12 +66,9 @@ def p_values(random: np.random.Generator) -> dict[str, float]:
         FillerAnalysis(baseline="position"),
     )
     predicted = {beam: list(conversion.predict(beam, [as_scored(items)])) for beam in BEAMS}
-    return {
-        name: beam_differences([SUITE], predicted, "time", "ms", shifts, action_beams={})[
-            "p"
-        ].item()
-        for name, shifts in [("with the fits", conversion.fillers.shifts), ("as fitted", ())]
-    }
+    shifts = conversion.fillers.shifts
+    test = beam_differences([SUITE], predicted, "time", "ms", shifts, action_beams={})
+    return {"with the fits": test["p"].item(), "as fitted": test["p_for_these_seeds"].item()}
 
 
 def main() -> None:
