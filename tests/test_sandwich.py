@@ -80,6 +80,14 @@ def test_errors_are_those_of_dense_matrices_and_of_refits(model, plain):
     assert by_reader > 3 * fit.errors["z"] / design.scale("z")
 
 
+def test_a_slope_has_the_errors_of_both_groupings_and_a_redundant_one_none(readings, plain):
+    formula = parse_formula(FORMULA.replace("x + z", "x + double + z"))
+    model = FillerFit.of(formula, readings.assign(double=2 * readings["x"]))
+    _, double, z = map(model.slope, formula.fixed)
+    assert z[1] == pytest.approx(np.hypot(plain["by reader"], plain["by sentence"]), rel=2e-3)
+    assert np.isnan(double).all()
+
+
 def test_a_contrast_of_predicted_times_has_the_error_of_its_coefficients(model, plain):
     words = pd.DataFrame({"x": [3, 2], "z": [0, -1], "condition": ["a", "b"]})
     observed = model.predict(words).rename(columns={"time": "value"}).assign(item="1", region=0)

@@ -9,7 +9,7 @@ import pandas as pd
 from synsurp.progress import log
 from synsurp.stats import lme4
 from synsurp.stats.design import RESPONSE, Design, Fitted
-from synsurp.stats.formulas import Formula, parse_formula
+from synsurp.stats.formulas import Formula, Term, parse_formula
 from synsurp.stats.predictors import Places, exclude, story_of, with_variables
 from synsurp.stats.sandwich import coefficient_shifts, fixed_columns
 from synsurp.stats.settings import FillerAnalysis, has_measure
@@ -28,6 +28,17 @@ class FillerFit(NamedTuple):
         design = Design(formula, rows)
         fit = design.fit(data := design.data(rows), start)
         return cls(Fitted(design, fit), coefficient_shifts(fit, data), number)
+
+    def slope(self, term: Term) -> tuple[float, float]:
+        """The estimate for one unit of a term, and its cluster-robust error."""
+        design, fit = self.regression
+        estimate, _ = self.regression.slope(term)
+        if np.isnan(estimate):  # the term is redundant
+            return np.nan, np.nan
+        column = design.columns_of(term)[0]
+        at = 1 + list(fit.slopes.dropna().index).index(column)  # the intercept comes first
+        shifts = np.concatenate([by_level[:, at] for by_level in self.shifts.values()])
+        return estimate, float(np.linalg.norm(shifts)) / design.scale(column)
 
     def predict(self, words: pd.DataFrame, scored: pd.DataFrame | None = None) -> pd.DataFrame:
         """Add `time` to described words, with the fillers' scaling, for a new reader and item.
@@ -79,7 +90,7 @@ class Fillers:
         fitted, baseline = model.regression, self.baseline.regression
         gain = fitted.fit.log_likelihood - baseline.fit.log_likelihood
         warnings = [fitted.fit.warnings, baseline.fit.warnings]
-        slope, error = fitted.slope(self.tested[0])
+        slope, error = model.slope(self.tested[0])
         return {
             "n": len(self.rows),
             "delta_loglik": gain,
