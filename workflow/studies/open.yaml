@@ -20,7 +20,7 @@ pieces: {size: 8000}
 # grow until composition is chaotic. docs/silver.md has the trials.
 training:
   epochs: 1
-  batch_size: 256 # the papers'; on a GPU, a step costs little more than with 64
+  batch_size: 64
   optimiser: muon
   learning_rate: 0.003
   weight_decay: 0.1
