@@ -6,8 +6,10 @@ import subprocess
 import sys
 
 import pandas as pd
+import pytest
 import yaml
 from conftest import ROOT
+from rscript import rscript
 from snakemake.utils import update_config
 
 from synsurp.study.config import Config
@@ -25,6 +27,26 @@ def test_tables_of_measurements_are_current(monkeypatch):
         page = path.read_text()
         emptied = re.sub(r"(?<=-->\n)(\|.*\n)+", "", page)
         assert script["filled"](emptied) == page
+
+
+def test_a_difference_on_syntaxgym_has_the_interval_of_plain_r(monkeypatch, tmp_path):
+    monkeypatch.syspath_prepend(ROOT / "docs")
+    from tables.syntaxgym import paired_test, percent_correct
+
+    mean, error, _ = paired_test(percent_correct("cag"), percent_correct("transformer"))
+    read = f'rows <- read.csv("{ROOT}/results/published/open-small/tables/predictions_by_seed.csv")'
+    plain = """
+    rows <- rows[!duplicated(rows[c("suite", "model", "seed")]), ]
+    rows <- subset(rows, !suite %in% c("fgd-embed3", "fgd-embed4", "nn-nv-rpl"))
+    of <- function(name) 100 * xtabs(accuracy ~ suite + seed, subset(rows, model == name))
+    a <- of("cag"); b <- of("transformer"); gap <- rowMeans(a) - rowMeans(b)
+    residuals <- tapply(gap - mean(gap), sub("_.*", "", names(gap)), sum)
+    stopifnot(length(gap) == 31, length(residuals) == 9)
+    parts <- c(9 / 8 * sum(residuals^2) / 31^2, var(colMeans(a)) / 2, var(colMeans(b)) / 2)
+    df <- sum(parts)^2 / sum(parts^2 / c(8, 1, 1))
+    cat(mean(gap) + qt(c(0.025, 0.975), df) * sqrt(sum(parts)))
+    """
+    assert error.interval(mean) == pytest.approx(rscript(read + plain, tmp_path), abs=1e-4)
 
 
 def run_as_written(page, tmp_path):

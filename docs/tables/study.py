@@ -13,6 +13,11 @@ from tables.cells import PUBLISHED, Rows, number, p_value
 TABLES = PUBLISHED / "open-small/tables"
 ALPHA = 0.05
 ANALYSES = ("published", "default")
+# A model, and the one that it is set against: the paper's pairs, and what parses add to GPT-2.
+PAIRS = [
+    *NESTED_TESTS.query("subset == 'all'")[["added", "base"]].to_numpy(),
+    ("rnng-gpt2", "gpt2"),
+]
 
 
 def read(name: str, **chosen: object) -> pd.DataFrame:
@@ -110,8 +115,7 @@ def between_seeds() -> Rows:
 def held_out_differences() -> Rows:
     tests = read("heldout_pairs", analysis="default")
     yield "", *map(display, tests["dataset"].unique())
-    papers = NESTED_TESTS.query("subset == 'all'")
-    for model, against in [*papers[["added", "base"]].to_numpy(), ("rnng-gpt2", "gpt2")]:
+    for model, against in PAIRS:
         pair, cells = tests[tests[["model", "against"]].isin([model, against]).all(axis=1)], []
         for test in pair.itertuples():
             sign = 1 if test.model == model else -1
