@@ -31,10 +31,11 @@ def test_tables_of_measurements_are_current(monkeypatch):
 
 def test_a_difference_on_syntaxgym_has_the_interval_of_plain_r(monkeypatch, tmp_path):
     monkeypatch.syspath_prepend(ROOT / "docs")
-    from tables.syntaxgym import paired_test, percent_correct
+    from tables.study import TABLES, percent_correct
+    from tables.syntaxgym import paired_test
 
     mean, error, _ = paired_test(percent_correct("cag"), percent_correct("transformer"))
-    read = f'rows <- read.csv("{ROOT}/results/published/open-small/tables/predictions_by_seed.csv")'
+    read = f'rows <- read.csv("{TABLES}/predictions_by_seed.csv")'
     plain = """
     rows <- rows[!duplicated(rows[c("suite", "model", "seed")]), ]
     rows <- subset(rows, !suite %in% c("fgd-embed3", "fgd-embed4", "nn-nv-rpl"))

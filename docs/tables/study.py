@@ -38,15 +38,20 @@ def effect_with_interval(row: pd.Series) -> str:
     return f"{mean} ({lower}, {upper})"
 
 
+def percent_correct(model: str) -> pd.DataFrame:
+    """On SyntaxGym: [seeds, suites]."""
+    return 100 * read("predictions_by_seed", model=model).groupby("seed").apply(averaged_suites)
+
+
 def models() -> Rows:
     yield "model", "parameters", "development loss", "test perplexity", "test F1", "SyntaxGym"
     trained = read("models")
-    for model, suites in read("predictions_by_seed").groupby("model", sort=False):
+    for model in read("predictions_by_seed")["model"].unique():
         seeds = trained[trained["model"] == model]
         measures = {"development_loss": 3, "perplexity_without_ends": 0, "bracket_f1": 1}
         cells = [over_seeds(seeds[name], digits) for name, digits in measures.items()]
         size = f"{seeds['parameters'].iloc[0] / 1e6:.1f}M" if len(seeds) else ""
-        accuracy = suites.groupby("seed").apply(lambda own: 100 * averaged_suites(own).mean())
+        accuracy = percent_correct(model).mean(axis=1)
         yield display(model), size, *cells, over_seeds(accuracy, 1)
 
 

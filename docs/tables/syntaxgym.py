@@ -3,17 +3,11 @@
 import pandas as pd
 
 from synsurp.contrasts.intervals import RESAMPLES
-from synsurp.contrasts.syntaxgym import averaged_suites
 from synsurp.figures.drawing import display
 from synsurp.stats.held_out import mean_per_row
 from synsurp.stats.significance import StandardError, allowing_for_seeds, holm, sign_flip_p
 from tables.cells import Rows, number, p_value
-from tables.study import PAIRS, read
-
-
-def percent_correct(model: str) -> pd.DataFrame:
-    """[seeds, suites]"""
-    return 100 * read("predictions_by_seed", model=model).groupby("seed").apply(averaged_suites)
+from tables.study import PAIRS, percent_correct
 
 
 def paired_test(first: pd.DataFrame, second: pd.DataFrame) -> tuple[float, StandardError, float]:
