@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
 import yaml
@@ -48,6 +49,29 @@ def test_a_difference_on_syntaxgym_has_the_interval_of_plain_r(monkeypatch, tmp_
     cat(mean(gap) + qt(c(0.025, 0.975), df) * sqrt(sum(parts)))
     """
     assert error.interval(mean) == pytest.approx(rscript(read + plain, tmp_path), abs=1e-4)
+
+
+def test_alike_models_seldom_differ_on_syntaxgym_though_families_and_seeds_do(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "docs")
+    from tables.study import percent_correct
+    from tables.syntaxgym import paired_test
+
+    suites, normal = percent_correct("cag").columns, np.random.default_rng(0).normal
+    family, names = pd.factorize(suites.str.split("_").str[0])
+
+    def two_seeds():
+        of_suites = normal(0, 20, len(names))[family] + normal(0, 8, len(suites))
+        of_seeds = normal(0, 2.5, (2, 1)) + normal(0, 8, (2, len(suites)))
+        return pd.DataFrame(of_suites + of_seeds, columns=suites)
+
+    pairs = [(two_seeds(), two_seeds()) for _ in range(200)]
+
+    def share_significant(renamed):
+        tests = (paired_test(*(each.rename(columns=renamed) for each in pair)) for pair in pairs)
+        return np.mean([p <= 0.05 for *_, p in tests])
+
+    assert share_significant(str) <= 0.07
+    assert share_significant(lambda suite: suite.replace("_", "-")) > 0.1  # each its own family
 
 
 def run_as_written(page, tmp_path):
