@@ -27,6 +27,13 @@ def authors_rules() -> Rows:
         yield title, f"{own['n'].iloc[0]:,}", *(number(gain, 0) for gain in own["delta_loglik"])
 
 
+def look_ahead() -> Rows:
+    yield "search", "mean surprisal, bits", "ΔLogLik, default analysis"
+    for search in pd.read_csv(PUBLISHED / "shipped/legal_actions.csv").itertuples():
+        measures = number(search.mean_surprisal_bits, 2), number(search.delta_loglik, 1)
+        yield f"`{search.legal_actions}`", *measures
+
+
 def simulated_nulls() -> Rows:
     yield "simulated data", "tries", "significant"
     for case in _calibration().query("data == 'simulated'").itertuples():
