@@ -15,13 +15,12 @@ COMMANDS = [
     "synsurp --help",
     "snakemake --dry-run --configfile workflow/studies/open.yaml",
     "make ARGS=--forceall",
-    "make ARGS=--forceall STUDY=open-small",
     f"{_SCORE} resources/sap/items/ClassicGP.csv --model rnng-lc --word-beam 1000",
 ]
 
 
 def main() -> None:
-    """Each command runs once, on all cores. The studies' results are made afresh."""
+    """Each command runs once, on all cores. The demo's results are made afresh."""
     rows = [["command", "seconds", "peak_gb"]]
     for command in COMMANDS:
         started = time.perf_counter()
