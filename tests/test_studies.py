@@ -62,6 +62,12 @@ def test_each_study_builds_its_whole_grid(tmp_path, study, trainings, scorings):
     assert (jobs["train"], jobs["score"]) == (trainings, scorings)
 
 
+def test_seeds_can_be_chosen_on_the_command_line(tmp_path):
+    """Snakemake hands over the numbers in a list as text."""
+    study = "--configfile", "workflow/studies/open-medium.yaml"
+    assert Project(tmp_path).pending(*study, "--config", "seeds=[1]")["train"] == 7
+
+
 def test_missing_licensed_files_are_reported_before_any_job(tmp_path):
     said = Project(tmp_path).snakemake("--configfile", PAPER, succeeds=False)
     for words in ("LDC2000T43", "resources/bllip", "sap-official/Fillers.csv", "sapbenchmark"):

@@ -40,7 +40,7 @@ Name = Annotated[AnyName, AfterValidator(_free)]
 Names = Annotated[tuple[Name, ...], AfterValidator(_distinct)]
 Width = Annotated[int, Field(ge=1, le=100_000)]
 Widths = Annotated[tuple[Width, ...], Field(min_length=1), AfterValidator(_distinct)]
-Seed = Annotated[int, Field(ge=0, lt=2**31, strict=True)]
+Seed = Annotated[int, Field(ge=0, lt=2**31)]
 Seeds = Annotated[tuple[Seed, ...], Field(min_length=1), AfterValidator(_distinct)]
 
 
