@@ -32,11 +32,13 @@ def test_tables_of_measurements_are_current(monkeypatch):
 
 def test_a_difference_on_syntaxgym_has_the_interval_of_plain_r(monkeypatch, tmp_path):
     monkeypatch.syspath_prepend(ROOT / "docs")
-    from tables.study import TABLES, percent_correct
+    from tables.seeds import TWO_SEEDS
+    from tables.study import percent_correct
     from tables.syntaxgym import paired_test
 
-    mean, error, _ = paired_test(percent_correct("cag"), percent_correct("transformer"))
-    read = f'rows <- read.csv("{TABLES}/predictions_by_seed.csv")'
+    pair = [percent_correct(model, TWO_SEEDS) for model in ("cag", "transformer")]
+    mean, error, _ = paired_test(*pair)
+    read = f'rows <- read.csv("{TWO_SEEDS}/predictions_by_seed.csv")'
     plain = """
     rows <- rows[!duplicated(rows[c("suite", "model", "seed")]), ]
     rows <- subset(rows, !suite %in% c("fgd-embed3", "fgd-embed4", "nn-nv-rpl"))

@@ -15,6 +15,10 @@ def number(value: float, digits: int) -> str:
     return "" if pd.isna(value) else f"{value:z,.{digits}f}".replace("-", "−")
 
 
+def span(values: pd.Series, digits: int) -> str:
+    return " to ".join(dict.fromkeys(number(end, digits) for end in (values.min(), values.max())))
+
+
 def p_value(p: float) -> str:
     return "< .001" if p < 0.001 else f"{p:.3f}".lstrip("0")
 

@@ -1,5 +1,7 @@
 """The tables of results.md that come from a published study."""
 
+from pathlib import Path
+
 import pandas as pd
 from scipy.stats import kendalltau
 
@@ -8,9 +10,9 @@ from synsurp.figures.drawing import display
 from synsurp.figures.nested import statistic_behind_p
 from synsurp.stats.published import NESTED_TESTS, RANKING
 from synsurp.stats.significance import holm
-from tables.cells import PUBLISHED, Rows, number, p_value
+from tables.cells import PUBLISHED, Rows, number, p_value, span
 
-TABLES = PUBLISHED / "open-small/tables"
+TABLES = PUBLISHED / "open-medium/tables"
 ALPHA = 0.05
 ANALYSES = ("published", "default")
 # A model, and the one that it is set against: the paper's pairs, and what parses add to GPT-2.
@@ -20,8 +22,8 @@ PAIRS = [
 ]
 
 
-def read(name: str, **chosen: object) -> pd.DataFrame:
-    table = pd.read_csv(TABLES / f"{name}.csv")
+def read(name: str, folder: Path = TABLES, /, **chosen: object) -> pd.DataFrame:
+    table = pd.read_csv(folder / f"{name}.csv")
     for column, value in chosen.items():
         table = table[table[column] == value]
     return table
@@ -38,9 +40,10 @@ def effect_with_interval(row: pd.Series) -> str:
     return f"{mean} ({lower}, {upper})"
 
 
-def percent_correct(model: str) -> pd.DataFrame:
+def percent_correct(model: str, folder: Path = TABLES) -> pd.DataFrame:
     """On SyntaxGym: [seeds, suites]."""
-    return 100 * read("predictions_by_seed", model=model).groupby("seed").apply(averaged_suites)
+    predictions = read("predictions_by_seed", folder, model=model)
+    return 100 * predictions.groupby("seed").apply(averaged_suites)
 
 
 def models() -> Rows:
@@ -108,15 +111,6 @@ def _both_directions(analysis: str) -> pd.DataFrame:
     return tests.assign(statistic=statistic_behind_p(tests), adds=adds.astype(int))
 
 
-def between_seeds() -> Rows:
-    yield "one seed over another, on ZuCo", "χ²", "p ≤ .05, uncorrected, with a positive slope"
-    for analysis in ANALYSES:
-        tests = read("between_seeds", dataset="zuco", analysis=analysis)
-        adds = (tests["p"] <= ALPHA) & (tests["sign"] == "positive")
-        statistics = _range(statistic_behind_p(tests), 1)
-        yield f"{analysis} analysis", statistics, f"{adds.sum()} of {len(tests)}"
-
-
 def held_out_differences() -> Rows:
     tests = read("heldout_pairs", analysis="default")
     yield "", *map(display, tests["dataset"].unique())
@@ -132,7 +126,7 @@ def held_out_differences() -> Rows:
 
 def garden_paths() -> Rows:
     effects = read("gpe", unit="bits", region="mean")
-    shown = effects[effects["beam"].isin([0, 1, 2, 5, 25, 100])]
+    shown = effects[effects["beam"].isin([0, 1, 2, 5, 50, 1000])]
     yield "model", "word beam", *map(display, effects["construction"].unique())
     for model, own in shown.groupby("model", sort=False):
         for (forced, beam), rows in own.groupby(["forced", "beam"]):
@@ -173,10 +167,6 @@ def through_fillers() -> Rows:
     constructions = effects["construction"].unique()
     yield "stand-in fillers", *(f"{display(name)}, ms" for name in constructions), "filler ΔLogLik"
     for (model, forced), own in effects.groupby(["model", "forced"], sort=False):
-        cells = [_range(own.loc[own["construction"] == name, "gpe"], 1) for name in constructions]
-        fit = _range(gain[model], 0) if model in gain.index and not forced else ""
+        cells = [span(own.loc[own["construction"] == name, "gpe"], 1) for name in constructions]
+        fit = span(gain[model], 0) if model in gain.index and not forced else ""
         yield display(model) + ", forced" * bool(forced), *cells, fit
-
-
-def _range(values: pd.Series, digits: int) -> str:
-    return " to ".join(dict.fromkeys(number(end, digits) for end in (values.min(), values.max())))
